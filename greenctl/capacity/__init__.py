@@ -1,0 +1,1 @@
+"""The capacity study: RRC demand, counters and the exact policy."""

@@ -1,0 +1,47 @@
+"""numba compilation, cached in a folder named by a digest of the package's sources.
+
+numba's own cache misses edits to a callee in another file, and fails in a read-only install.
+"""
+
+import hashlib
+import os
+import sys
+from collections.abc import Callable
+from functools import cache
+from pathlib import Path
+from typing import Any, TypeVar, cast
+
+import numba
+from platformdirs import user_cache_path
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+
+@cache
+def _cache_folder(package: Path) -> str | None:
+    """Return where `package` keeps its machine code, or None if that cannot be written."""
+    sources = (path.read_bytes() for path in sorted(package.glob("*.py")))
+    digest = hashlib.sha256(b"".join(source for source in sources if b"@compiled" in source))
+    root = Path(os.environ.get("NUMBA_CACHE_DIR") or user_cache_path("greenctl"))
+    folder = root / f"{package.name}-{digest.hexdigest()[:16]}"
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+    except OSError:
+        return None
+    return str(folder) if os.access(folder, os.W_OK) else None
+
+
+def compiled(**options: Any) -> Callable[[Function], Function]:
+    """Decorate like `numba.njit(**options)`. Compiled callees must be in the same package."""
+
+    def decorate(function: Function) -> Function:
+        folder = _cache_folder(Path(str(sys.modules[function.__module__].__file__)).parent)
+        config: Any = numba.config
+        previous, config.CACHE_DIR = config.CACHE_DIR, folder
+        try:
+            settings = {"cache": folder is not None, "error_model": "numpy"} | options
+            return cast(Function, numba.njit(**settings)(function))
+        finally:
+            config.CACHE_DIR = previous
+
+    return decorate

@@ -1,0 +1,1 @@
+"""The packet study: slot kernel, deadline guard, fixed policies and Gymnasium adapter."""

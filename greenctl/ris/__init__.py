@@ -1,0 +1,1 @@
+"""Reconfigurable intelligent surfaces: their channel and their phases."""

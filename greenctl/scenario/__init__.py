@@ -1,0 +1,1 @@
+"""The language: models, YAML with positions, references and diagnostics."""

@@ -1,0 +1,1 @@
+"""The language's keys, one file per topic. `scenario.py` is the root."""

@@ -1,0 +1,39 @@
+"""Carriers and their bandwidth parts."""
+
+from typing import Literal
+
+from greenctl.scenario.models.base import Count, Name, Percent, Positive, PositiveCount, Section
+
+
+class Bwp(Section):
+    """A bandwidth part: a slice of a carrier."""
+
+    rbs: PositiveCount
+    """Width in resource blocks."""
+
+
+class Band(Section):
+    """One carrier."""
+
+    band: Name | None = None
+    """The 3GPP band, such as n78. By default the entry's own name, where that is one."""
+    rat: Literal["nr", "lte"] = "nr"
+    """Radio access technology."""
+    bandwidth_mhz: Positive
+    """Channel bandwidth."""
+    scs_khz: Positive | None = None
+    """Subcarrier spacing."""
+    rbs: PositiveCount | None = None
+    """Resource blocks, where the width and spacing do not give them."""
+    control_symbols: Count = 0
+    """Symbols of each slot that carry control and no data."""
+    bwps: dict[Name, Bwp] = {}
+    """Bandwidth parts."""
+    carrier_ghz: Positive | None = None
+    """Centre frequency. By default the middle of the 3GPP band."""
+    dl_share_pct: Percent = 100
+    """Share of the time that carries the downlink, in the packet study."""
+    ssb_period_ms: Positive | None = None
+    """Period of the synchronisation signal, for which a cell that gives coverage must wake."""
+    sharing: Literal["shared", "per-link"] = "shared"
+    """Whether a cell's users divide the band, or each has all of it."""

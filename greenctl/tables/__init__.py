@@ -1,0 +1,1 @@
+"""The one reader for traces, site lists and counters."""

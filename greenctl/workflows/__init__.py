@@ -1,0 +1,1 @@
+"""What a user asks for: optimize, evaluate, compare, sweep, test, calibrate."""
