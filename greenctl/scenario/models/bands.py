@@ -1,8 +1,14 @@
 """Carriers and their bandwidth parts."""
 
-from typing import Literal
+from typing import Annotated, Literal
+
+from pydantic import Field
 
 from greenctl.scenario.models.base import Count, Name, Percent, Positive, PositiveCount, Section
+
+SYMBOLS_PER_SLOT = 14
+
+Duplex = Literal["fdd", "tdd", "sdl"]
 
 
 class Bwp(Section):
@@ -16,23 +22,25 @@ class Band(Section):
     """One carrier."""
 
     band: Name | None = None
-    """The 3GPP band, such as n78. By default the entry's own name, where that is one."""
+    """The 3GPP band, such as n78, or b20 for LTE. By default the entry's own name, if it is one."""
     rat: Literal["nr", "lte"] = "nr"
     """Radio access technology."""
     bandwidth_mhz: Positive
     """Channel bandwidth."""
     scs_khz: Positive | None = None
-    """Subcarrier spacing."""
+    """Subcarrier spacing. With the width it gives the resource blocks. LTE has 15 kHz."""
     rbs: PositiveCount | None = None
     """Resource blocks, where the width and spacing do not give them."""
-    control_symbols: Count = 0
+    duplex: Duplex | None = None
+    """The duplex mode, where the 3GPP band does not give it. `sdl` is downlink only."""
+    control_symbols: Annotated[Count, Field(lt=SYMBOLS_PER_SLOT)] = 0
     """Symbols of each slot that carry control and no data."""
     bwps: dict[Name, Bwp] = {}
-    """Bandwidth parts."""
+    """Bandwidth parts: slices that together fit in the carrier."""
     carrier_ghz: Positive | None = None
     """Centre frequency. By default the middle of the 3GPP band."""
     dl_share_pct: Percent = 100
-    """Share of the time that carries the downlink, in the packet study."""
+    """Share of the time that carries the downlink, where no sleep table state gives the slots."""
     ssb_period_ms: Positive | None = None
     """Period of the synchronisation signal, for which a cell that gives coverage must wake."""
     sharing: Literal["shared", "per-link"] = "shared"

@@ -2,12 +2,52 @@
 
 from greenctl.scenario.models.base import Count, PositiveCount, Section, Share
 
+IDLE, INACTIVE, FIRST_CONNECTED = 0, 1, 2
+
 
 class Rrc(Section):
     """Transition probabilities per step, by name or as a full matrix."""
 
+    attach: Share | None = None
+    """From idle to connected 1."""
+    detach: Share | None = None
+    """From connected 1 to idle."""
+    suspend: Share | None = None
+    """From connected 1 to inactive."""
+    release: Share | None = None
+    """From inactive to idle."""
+    resume: Share | None = None
+    """From inactive to connected 1."""
+    add_bearer: list[Share] = []
+    """From connected 1 to 2, from 2 to 3, and so on."""
+    drop_bearer: list[Share] = []
+    """From connected 2 to 1, from 3 to 2, and so on."""
     matrix: list[list[Share]] | None = None
-    """Rows and columns in the order idle, inactive, connected 1, connected 2 and so on."""
+    """Rows (from) and columns (to) in the order idle, inactive, connected 1, connected 2..."""
+
+    @property
+    def connected_states(self) -> int:
+        """How many connected states the chain has."""
+        if self.matrix is None:
+            return len(self.add_bearer) + 1
+        return len(self.matrix) - FIRST_CONNECTED
+
+    def moves(self) -> dict[tuple[int, int], float]:
+        """Return the probability of each possible change of state."""
+        every: dict[tuple[int, int], float | None]
+        if self.matrix is None:
+            every = {
+                (IDLE, FIRST_CONNECTED): self.attach,
+                (INACTIVE, IDLE): self.release,
+                (INACTIVE, FIRST_CONNECTED): self.resume,
+                (FIRST_CONNECTED, IDLE): self.detach,
+                (FIRST_CONNECTED, INACTIVE): self.suspend,
+            }
+            every |= {(n, n + 1): p for n, p in enumerate(self.add_bearer, FIRST_CONNECTED)}
+            every |= {(n + 1, n): p for n, p in enumerate(self.drop_bearer, FIRST_CONNECTED)}
+        else:
+            every = {(a, b): p for a, row in enumerate(self.matrix) for b, p in enumerate(row)}
+        return {(a, b): p for (a, b), p in every.items() if p and a != b}
 
 
 class CountRange(Section):
@@ -18,4 +58,4 @@ class CountRange(Section):
     max: Count
     """The most users."""
     step: PositiveCount | None = None
-    """The spacing of the grid of counts."""
+    """The spacing of the grid that `sampling: grid` trains on. By default eight points."""

@@ -24,7 +24,7 @@ class SleepTable(Section):
     period_slots: PositiveCount
     """Slots in one scheduling period."""
     states: list[SleepState]
-    """The states, from state 0 upward."""
+    """The states, from state 0 upward. The last is the top state, with everything on."""
 
 
 class Bearer(Section):
@@ -34,3 +34,5 @@ class Bearer(Section):
     """Resource elements that one bearer takes in each window."""
     window_ms: Positive = 20
     """The window's length."""
+    bits_per_element: Positive = 4
+    """Data bits in one resource element, for throughput only. Assumed: 64-QAM at rate 2/3."""
