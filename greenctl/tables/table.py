@@ -1,0 +1,153 @@
+"""A table that has been found in a file, and its columns as numbers, names and times."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from greenctl.tables.errors import BadValue, TableError, nearest_or_all, quoted
+from greenctl.tables.layout import ROW, header_key
+from greenctl.tables.numbers import parse_numbers
+from greenctl.tables.times import Times, parse_times
+from greenctl.tables.write import GUARDED
+
+
+@dataclass(frozen=True)
+class Table:
+    """The data rows of the columns that were asked for. Case and spacing in names do not count."""
+
+    path: Path
+    header: list[str]
+    positions: Mapping[str, int]
+    frame: pl.DataFrame
+
+    def __len__(self) -> int:
+        return len(self.frame)
+
+    def has(self, name: str) -> bool:
+        return header_key(name) in self.positions
+
+    def find(self, *names: str) -> str | None:
+        """Return the first of `names` that the table has."""
+        return next(filter(self.has, names), None)
+
+    def row_number(self, index: int) -> int:
+        """Return the number that a spreadsheet gives the data row at `index`."""
+        return int(self.frame[ROW][int(index)])
+
+    def error(self, index: int, name: str, cause: str, hint: str | None = None) -> TableError:
+        """Return an error that names the file, row, column and value. `cause` follows the value."""
+        value = str(self._column(name).cast(pl.String)[int(index)] or "").strip()
+        place = f"{self.path}, row {self.row_number(index)}, column {quoted(name)}"
+        return TableError(f"{place}: {quoted(value) if value else 'the value'} {cause}", hint)
+
+    def numbers(
+        self,
+        name: str,
+        required: bool = True,
+        whole: bool = False,
+        minimum: float | None = None,
+        maximum: float | None = None,
+    ) -> NDArray[np.float64]:
+        """Return a column's numbers. Unless they are `required`, a missing one is NaN."""
+        try:
+            values = parse_numbers(self._column(name), whole)
+        except BadValue as bad:
+            raise self.error(bad.index, name, bad.cause, bad.hint) from None
+        self._refuse(np.isinf(values), name, "is not a finite number")
+        if required:
+            self._refuse(np.isnan(values), name, "is missing, and a number is needed")
+        if whole:
+            self._refuse(values % 1 > 0, name, "is not a whole number")
+        if minimum is not None:
+            self._refuse(values < minimum, name, f"is below {minimum:g}")
+        if maximum is not None:
+            self._refuse(values > maximum, name, f"is above {maximum:g}")
+        return values
+
+    def has_percent_signs(self, name: str) -> bool:
+        column = self._column(name)
+        return column.dtype == pl.String and column.str.contains("%", literal=True).any()
+
+    def texts(self, name: str, required: bool = False) -> list[str]:
+        """Return a column's text, trimmed and in Unicode's composed form."""
+        text = _clean(self._column(name))
+        if required:
+            self._refuse((text == "").to_numpy(), name, "is missing")
+        return text.to_list()
+
+    def labels(self, *names: str) -> tuple[list[str], NDArray[np.int32]]:
+        """Return the sorted distinct names in columns joined by `/`, and each row's among them."""
+        text, codes = self._distinct(names, "/")
+        labels = text.unique().sort()
+        return labels.to_list(), labels.search_sorted(text).to_numpy().astype(np.int32)[codes]
+
+    def times(self, *names: str, time_format: str | None = None) -> Times:
+        """Return the times in one column, or in a date column and a time column."""
+        text, codes = self._distinct(names, " ")
+        try:
+            times = parse_times(text, time_format)
+        except BadValue as bad:
+            row = int(np.argmax(codes == bad.index))
+            raise self.error(row, names[0], bad.cause, bad.hint) from None
+        return Times(
+            times.clock_s[codes], None if times.offset_s is None else times.offset_s[codes]
+        )
+
+    def where(self, conditions: Mapping[str, object]) -> "Table":
+        """Return the rows in which each column has the given value."""
+        table = self
+        for name, value in conditions.items():
+            text = _clean(table._column(name))
+            matches = text == _clean(pl.Series([str(value)]))[0]
+            if isinstance(value, int | float):
+                matches |= text.cast(pl.Float64, strict=False).eq_missing(float(value))
+            if not matches.any():
+                common = text.value_counts(sort=True).to_series().head(1000)
+                message = f"{self.path} has no row with {quoted(str(value))} under {quoted(name)}"
+                raise TableError(message, nearest_or_all(str(value), common))
+            table = replace(table, frame=table.frame.filter(matches))
+        return table
+
+    def _column(self, name: str) -> pl.Series:
+        if not self.has(name):
+            message = f"{self.path} has no column {quoted(name)}"
+            raise TableError(message, nearest_or_all(name, self.header), "table-column")
+        return self.frame[str(self.positions[header_key(name)])]
+
+    def _distinct(self, names: tuple[str, ...], joint: str) -> tuple[pl.Series, NDArray[np.uint32]]:
+        """Return the joined columns' distinct texts and each row's index, to parse each once."""
+        text, codes = self._distinct_in(names[0])
+        for name in names[1:]:
+            more, more_codes = self._distinct_in(name)
+            pairs, codes = _factorize(pl.Series(codes.astype(np.int64) * len(more) + more_codes))
+            text = text.gather(pairs // len(more)) + joint + more.gather(pairs % len(more))
+        return text, codes
+
+    def _distinct_in(self, name: str) -> tuple[pl.Series, NDArray[np.uint32]]:
+        column = self._column(name)
+        if not (column.dtype.is_integer() or column.dtype.is_temporal()):
+            column = column.cast(pl.String)
+        distinct, codes = _factorize(column)
+        text = _clean(distinct)
+        if (text == "").any():
+            self._refuse((text == "").to_numpy()[codes], name, "is missing")
+        return text, codes
+
+    def _refuse(self, wrong: NDArray[np.bool_], name: str, cause: str) -> None:
+        if wrong.any():
+            raise self.error(int(wrong.argmax()), name, cause)
+
+
+def _factorize(column: pl.Series) -> tuple[pl.Series, NDArray[np.uint32]]:
+    distinct = column.unique(maintain_order=True)
+    indices = pl.int_range(len(distinct), dtype=pl.UInt32, eager=True)
+    return distinct, column.replace_strict(distinct, indices, return_dtype=pl.UInt32).to_numpy()
+
+
+def _clean(column: pl.Series) -> pl.Series:
+    text = column.cast(pl.String).fill_null("").str.replace_all("\0", "", literal=True)
+    return text.str.strip_chars().str.normalize("NFC").str.replace(f"^'({GUARDED})", "$1")
