@@ -1,3 +1,46 @@
 """Cut the energy that mobile networks use."""
 
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from greenctl.api import evaluate, load, optimize
+    from greenctl.problems import InputError
+    from greenctl.results.report import Report
+    from greenctl.scenario.diagnostics import ScenarioError
+    from greenctl.scenario.models.scenario import Scenario
+    from greenctl.workflows.run_folder import open_run
+
 __version__ = "0.1.0"
+__all__ = [
+    "InputError",
+    "Report",
+    "Scenario",
+    "ScenarioError",
+    "evaluate",
+    "load",
+    "open_run",
+    "optimize",
+]
+
+# Each name is imported on first use, so that a command loads only what it needs.
+_HOMES = {
+    "InputError": "problems",
+    "Report": "results.report",
+    "Scenario": "scenario.models.scenario",
+    "ScenarioError": "scenario.diagnostics",
+    "evaluate": "api",
+    "load": "api",
+    "open_run": "workflows.run_folder",
+    "optimize": "api",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'greenctl' has no attribute {name!r}")
+    return getattr(import_module(f"greenctl.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return [*__all__, "__version__"]

@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Annotated
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, ConfigDict, Field, Strict
 
 
 class Section(BaseModel):
@@ -20,8 +20,9 @@ class Section(BaseModel):
 
 Name = str
 """Any text, in the spelling that the file has."""
-Number = float
-Integer = int
+Number = Annotated[float, Strict()]
+"""Finite, and never `true`."""
+Integer = Annotated[int, Strict()]
 FilePath = Path
 """A path that the loader has made absolute."""
 

@@ -2,6 +2,8 @@
 
 from typing import Literal
 
+from pydantic import PrivateAttr
+
 from greenctl.scenario.models.bands import Band
 from greenctl.scenario.models.base import Name, Section
 from greenctl.scenario.models.cells import Cell, Site
@@ -14,6 +16,7 @@ from greenctl.scenario.models.settings import Control, Optimizers, Qos, Simulati
 from greenctl.scenario.models.sleep_tables import Bearer, SleepTable
 from greenctl.scenario.models.surfaces import Surface
 from greenctl.scenario.models.users import UeGroup, UeType
+from greenctl.scenario.nodes import Origin
 
 
 class Scenario(Section):
@@ -63,3 +66,5 @@ class Scenario(Section):
     """Runs for `compare` and `sweep`."""
     tests: dict[Name, ScenarioTest] = {}
     """Runs for `test`."""
+
+    _origin: Origin = PrivateAttr(default_factory=Origin)

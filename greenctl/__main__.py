@@ -1,0 +1,6 @@
+"""`python -m greenctl`."""
+
+from greenctl.cli.app import main
+
+if __name__ == "__main__":
+    main()

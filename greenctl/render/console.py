@@ -1,0 +1,59 @@
+"""The terminal: where output goes, how tables look, and how users' text stays text."""
+
+import json
+import sys
+from typing import Any
+
+from rich import box
+from rich.console import Console, RenderableType
+from rich.table import Table
+from rich.text import Text
+
+from greenctl.scenario.wording import visible
+
+GOOD, BAD, CAUTION, FAINT = "bold green", "bold red", "bold yellow", "dim"
+PIPED_WIDTH = 120
+
+
+def console(stderr: bool = False) -> Console:
+    """Return a console that reads no markup or emoji codes in what it prints."""
+    piped = not (sys.stderr if stderr else sys.stdout).isatty()
+    width = PIPED_WIDTH if piped else None
+    return Console(stderr=stderr, markup=False, emoji=False, highlight=False, width=width)
+
+
+def plain(value: object, style: str = "") -> Text:
+    """Return any value as one run of text, with its control characters spelled out."""
+    return Text(visible(str(value)), style)
+
+
+def table(*headers: str, title: str | None = None, text_columns: int = 1) -> Table:
+    """Return an empty table. The first `text_columns` align left, and the figures right."""
+    result = Table(
+        box=box.SIMPLE_HEAD,
+        show_edge=False,
+        pad_edge=False,
+        collapse_padding=True,
+        title=None if title is None else plain(title, "bold"),
+        title_justify="left",
+    )
+    for index, header in enumerate(headers):
+        is_text = index < text_columns
+        result.add_column(plain(header), justify="left" if is_text else "right", overflow="fold")
+    return result
+
+
+def show(result: RenderableType, stderr: bool = False) -> None:
+    """Print a result. Bare text is never wrapped, so that paths in it stay whole."""
+    console(stderr).print(result, soft_wrap=isinstance(result, str | Text))
+
+
+def show_json(value: Any) -> None:
+    """Print one JSON value, with names as they were typed."""
+    lines = json.dumps(value, indent=2, ensure_ascii=False).split("\n")
+    print("\n".join(visible(line, "\\u{:04x}") for line in lines))
+
+
+def warn(message: str) -> None:
+    """Print a warning to stderr."""
+    show(Text.assemble(("warning: ", CAUTION), plain(message)), stderr=True)

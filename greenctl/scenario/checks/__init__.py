@@ -1,0 +1,1 @@
+"""Checks across values, one file per topic, each with `check(scenario)`."""

@@ -1,0 +1,59 @@
+"""Names that must be defined elsewhere in the file, and shares that must sum to 1."""
+
+import math
+from collections.abc import Collection, Iterator
+
+from greenctl.problems import KeyPath, Problem
+from greenctl.scenario import limits
+from greenctl.scenario.models.cells import Cell, CellTemplate
+from greenctl.scenario.models.scenario import Scenario
+from greenctl.scenario.wording import quoted, suggestion
+
+_SHARE_TOLERANCE = 1.001e-3  # lets three thirds be written 0.333
+
+
+def check(scenario: Scenario) -> Iterator[Problem]:
+    dangling = (
+        reference for reference in _references(scenario) if reference[1] not in reference[3]
+    )
+    for _, (path, name, section, defined) in zip(range(limits.DIAGNOSTICS), dangling, strict=False):
+        hint = suggestion(name, defined) or f"add it under `{section}`"
+        yield Problem("unknown-name", path, f"{quoted(name)} is not defined in `{section}`", hint)
+    yield from _mixes(scenario)
+
+
+def _templates(scenario: Scenario) -> dict[KeyPath, CellTemplate]:
+    found: dict[KeyPath, CellTemplate] = {("cells", n): cell for n, cell in scenario.cells.items()}
+    if scenario.layout:
+        found |= getattr(scenario.layout, "templates", {})
+    if scenario.counters and (cell := getattr(scenario.counters, "cell", None)):
+        found["counters", "cell"] = cell
+    return found
+
+
+def _references(scenario: Scenario) -> Iterator[tuple[KeyPath, str, str, Collection[str]]]:
+    """Yield each use of a name: its path, the name, and the section that must define it."""
+    for path, cell in _templates(scenario).items():
+        yield (*path, "band"), cell.band, "bands", scenario.bands
+        yield (*path, "radio"), cell.radio, "radios", scenario.radios
+        if cell.sleep_table is not None:
+            yield (*path, "sleep_table"), cell.sleep_table, "sleep_tables", scenario.sleep_tables
+        if isinstance(cell, Cell) and cell.site is not None:
+            yield (*path, "site"), cell.site, "sites", scenario.sites
+    for name, group in scenario.ue_groups.items():
+        for kind in group.mix:
+            yield ("ue_groups", name, "mix", kind), kind, "ue_types", scenario.ue_types
+        for state, held in enumerate(group.bearers or ()):
+            for cell_name in held if scenario.layout is None else ():
+                path = ("ue_groups", name, "bearers", state, cell_name)
+                yield path, cell_name, "cells", scenario.cells
+
+
+def _mixes(scenario: Scenario) -> Iterator[Problem]:
+    for name, group in scenario.ue_groups.items():
+        total = math.fsum(group.mix.values())
+        if abs(total - 1) > _SHARE_TOLERANCE:
+            message = f"the shares of {quoted(name)} sum to {total:.6g}, not to 1"
+            inherited = "a mix merges with the one that it extends; `NAME: null` removes a share"
+            hint = inherited if total >= 2 - _SHARE_TOLERANCE else None
+            yield Problem("mix-sum", ("ue_groups", name, "mix"), message, hint)

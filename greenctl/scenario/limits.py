@@ -1,0 +1,18 @@
+"""The most that a scenario may ask for. Each is far above real use."""
+
+FILE_BYTES = 20_000_000
+NESTING = 32
+ALIASED_VALUES = 1_000_000
+EXTENDED_FILES = 100
+LARGEST_NUMBER = 2**63 - 1
+SMALLEST_NUMBER = 1e-30
+
+CELLS = 100_000
+PACKET_USERS = 100_000
+RRC_USERS = 10_000_000
+ELEMENTS = 65_536
+REPLICATIONS = 10_000
+SLOTS = 10_000_000_000
+
+DIAGNOSTICS = 100
+"""How many problems are reported for one file."""

@@ -1,0 +1,64 @@
+"""Refuses a scenario that is too large to run, before anything of that size is built."""
+
+from collections.abc import Iterator
+
+from greenctl.problems import KeyPath, Problem
+from greenctl.scenario import limits
+from greenctl.scenario.models.scenario import Scenario
+
+
+def check(scenario: Scenario) -> Iterator[Problem]:
+    yield from _at_most(len(scenario.cells), limits.CELLS, ("cells",), "cells")
+    yield from _users(scenario)
+    for name, surface in scenario.ris.items():
+        yield from _at_most(
+            surface.elements, limits.ELEMENTS, ("ris", name, "elements"), "elements"
+        )
+    yield from _slots(scenario)
+
+
+def _at_most(count: float, limit: int, path: KeyPath, things: str) -> Iterator[Problem]:
+    if count > limit:
+        yield Problem("limit", path, f"{count:,.0f} {things} are more than the limit of {limit:,}")
+
+
+def _users(scenario: Scenario) -> Iterator[Problem]:
+    with_traffic = {name for name, kind in scenario.ue_types.items() if kind.traffic}
+    packet_users: dict[KeyPath, int] = {}
+    users: dict[KeyPath, int] = {}
+    for name, group in scenario.ue_groups.items():
+        count = group.count or len(group.positions_m or ())
+        users["ue_groups", name, "count"] = count
+        if with_traffic.intersection(group.mix):
+            packet_users["ue_groups", name, "count"] = count
+        if group.count_range and group.count_range.max > count:
+            del users["ue_groups", name, "count"]
+            users["ue_groups", name, "count_range", "max"] = group.count_range.max
+    for counts, limit, things in (
+        (packet_users, limits.PACKET_USERS, "users with packet traffic"),
+        (users, limits.RRC_USERS, "users"),
+    ):
+        if sum(counts.values()) > limit:
+            largest = max(counts, key=counts.__getitem__)
+            yield from _at_most(sum(counts.values()), limit, largest, things)
+            return
+
+
+def _slots(scenario: Scenario) -> Iterator[Problem]:
+    run = scenario.simulation
+    path = ("simulation", "replications")
+    yield from _at_most(run.replications, limits.REPLICATIONS, path, "replications")
+    spans_ms: dict[KeyPath, float] = {
+        ("simulation", "duration_s"): 1000 * (run.duration_s or 0),
+        ("simulation", "warmup_s"): 1000 * (run.warmup_s or 0),
+    }
+    if run.warmup_s is None:
+        deadlines = {name: kind.deadline_ms or 0 for name, kind in scenario.ue_types.items()}
+        if deadlines:
+            longest = max(deadlines, key=deadlines.__getitem__)
+            spans_ms["ue_types", longest, "deadline_ms"] = 10 * deadlines[longest]
+    slots = min(run.replications, limits.REPLICATIONS) * sum(spans_ms.values()) / run.slot_ms
+    cause = max(spans_ms, key=spans_ms.__getitem__)
+    if slots * run.slot_ms <= limits.SLOTS:
+        cause = ("simulation", "slot_ms")
+    yield from _at_most(slots, limits.SLOTS, cause, "simulated slots")

@@ -1,0 +1,47 @@
+"""Pieces of messages about users' names."""
+
+import re
+from collections.abc import Collection, Iterable
+from difflib import get_close_matches
+from itertools import islice
+
+_INVISIBLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+_MOST_LISTED = 12
+_MOST_COMPARED = 200
+_LONGEST_QUOTE = 80
+
+
+def visible(text: str, escape: str = "\\x{:02x}") -> str:
+    """Spell out the characters that a terminal would obey or hide."""
+    return _INVISIBLE.sub(lambda match: escape.format(ord(match.group())), text)
+
+
+def quoted(text: object) -> str:
+    """Return a user's text in backticks, cut short if it is very long."""
+    whole = str(text)
+    return f"`{whole}`" if len(whole) <= _LONGEST_QUOTE else f"`{whole[:_LONGEST_QUOTE]}...`"
+
+
+def listed(names: Collection[object]) -> str:
+    """Return the first few names, and how many more there are."""
+    more = f" and {len(names) - _MOST_LISTED} more" if len(names) > _MOST_LISTED else ""
+    return ", ".join(map(quoted, islice(names, _MOST_LISTED))) + more
+
+
+def counted(count: int, noun: str) -> str:
+    """Return `1 file` or `2 files`."""
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def closest(name: str, known: Iterable[str]) -> str | None:
+    """Return the known name that `name` is most likely a slip for."""
+    by_lower = {other.lower(): other for other in islice(known, _MOST_COMPARED)}
+    matches = get_close_matches(name[:_LONGEST_QUOTE].lower(), by_lower, n=1, cutoff=0.7)
+    return by_lower[matches[0]] if matches else None
+
+
+def suggestion(name: str, known: Collection[str]) -> str | None:
+    """Return a hint for an unknown name: the nearest known one, or else the choices."""
+    if (match := closest(name, known)) is not None:
+        return f"did you mean {quoted(match)}?"
+    return f"choose from {listed(known)}" if known else None

@@ -1,0 +1,195 @@
+"""YAML text to a tree of nodes. Scalars stay text until the language says what they are."""
+
+import re
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from ruamel.yaml import YAML, events
+from ruamel.yaml.error import MarkedYAMLError
+
+from greenctl.scenario import limits
+from greenctl.scenario.diagnostics import refusal
+from greenctl.scenario.nodes import Node, Position, Source
+from greenctl.scenario.wording import quoted
+
+_NULLS = {"", "~", "null", "Null", "NULL"}
+_STANDARD_TAGS = {
+    f"tag:yaml.org,2002:{kind}" for kind in ("str", "int", "float", "bool", "map", "seq")
+}
+_UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff\ufffe\uffff]")
+_LINE_END = re.compile(r"\r+\n?")
+# Tabs on lines that hold no value, and the no-break spaces that text pasted from a page has.
+_LOOKS_LIKE_SPACE = re.compile(r"(?m)^[ \t]+(?=#|$)|^[ \xa0]+|(?<=[:,-])\xa0[ \xa0]*")
+_CHARACTERS_PER_VALUE = 32
+
+
+def read_source(path: Path, label: str | None = None) -> Source:
+    """Return a file's text. Raises OSError."""
+    label, folder = label or str(path), path.absolute().parent.resolve()
+    with path.open("rb") as file:
+        data = file.read(limits.FILE_BYTES + 1)
+    start = Position(Source(label, folder))
+    if len(data) > limits.FILE_BYTES:
+        message = f"the file is larger than the limit of {limits.FILE_BYTES // 10**6} MB"
+        raise refusal(start, "limit", message, "many sites fit in a site list, under `layout`")
+    try:
+        text = data.decode("utf-8-sig")
+    except UnicodeDecodeError:
+        from charset_normalizer import from_bytes
+
+        best = from_bytes(data, cp_isolation=["utf_16", "utf_32", "cp1252"]).best()
+        if best is None:
+            raise refusal(start, "encoding", "this is not text", "save it as UTF-8") from None
+        text = str(best)
+    text = _LINE_END.sub("\n", text)
+    if "\t" in text or "\xa0" in text:
+        text = _LOOKS_LIKE_SPACE.sub(lambda match: " " * len(match.group()), text)
+    return Source(label, folder, text)
+
+
+def parse(source: Source, start: int = 0) -> Node:
+    """Return the tree of a source's text, from the column `start` of its first line on."""
+    if bad := _UNPRINTABLE.search(source.text):
+        lines = source.text[: bad.start()].split("\n")
+        position = Position(source, len(lines) - 1, len(lines[-1]))
+        message = f"the control character U+{ord(bad.group()):04X} is not allowed in YAML"
+        raise refusal(position, "encoding", message, "remove it, and save the file as UTF-8")
+    text = source.text[start:]
+    errors = []
+    # libyaml is 20 times faster, but refuses some YAML 1.2 that the Python parser reads.
+    for pure in (False, True):
+        try:
+            return _Builder(source, YAML(typ="safe", pure=pure).parse(text), start).document()
+        except MarkedYAMLError as error:
+            errors.append(error)
+        except (ValueError, OverflowError, AssertionError):  # a bad escape or %YAML directive
+            break
+    if not errors:
+        raise refusal(Position(source), "syntax", "this is not valid YAML")
+    raise _syntax_error(source, max(reversed(errors), key=lambda e: e.problem_mark.line), start)
+
+
+def _syntax_error(source: Source, error: Any, start: int) -> Exception:
+    mark, problem, context = error.problem_mark, str(error.problem), str(error.context)
+    left_open = "flow" in context or "quoted scalar" in context
+    if "simple key" in context or (left_open and error.context_mark.line < mark.line):
+        mark = error.context_mark
+    position = Position(source, mark.line, mark.column + start)
+    line = source.lines[min(mark.line, len(source.lines) - 1)]
+    if "\t" in line[: len(line) - len(line.lstrip())]:
+        return refusal(position, "syntax", "YAML is not indented with tabs", "use spaces")
+    if line.startswith(("<<<<<<<", "=======", ">>>>>>>")):
+        return refusal(position, "syntax", "a merge conflict is left in the file")
+    if "escape" in problem:
+        hint = "write a Windows path in single quotes, or with forward slashes"
+    elif left_open:
+        hint = "look for a missing comma, closing bracket or closing quote"
+    elif "cannot start any token" in problem:
+        hint = "put the value in quotes"
+    else:
+        hint = "check the indentation, and that each key is followed by a colon and a space"
+    return refusal(position, "syntax", f"this is not valid YAML: {problem}", hint)
+
+
+class _Builder:
+    """Builds nodes from parser events, refusing what would grow without bound."""
+
+    def __init__(self, source: Source, stream: Iterator[Any], shift: int) -> None:
+        self.source, self.stream, self.shift = source, stream, shift
+        self.anchors: dict[str, tuple[Node, int, int]] = {}
+        self.values = self.aliased = self.deepest = 0
+
+    def document(self) -> Node:
+        root = Node(None, Position(self.source))
+        for event in self.stream:
+            if isinstance(event, events.NodeEvent):
+                node = self.node(event, 0)
+                if root.value is None:
+                    root = node
+                elif node.value is not None:
+                    hint = "remove the `---` above it, or split the file"
+                    raise refusal(node.position, "syntax", "a second document starts here", hint)
+        return root
+
+    def position(self, event: Any) -> Position:
+        start, end = event.start_mark, event.end_mark
+        length = max(1, end.column - start.column) if start.line == end.line else 1
+        return Position(self.source, start.line, start.column + self.shift, length)
+
+    def node(self, event: Any, depth: int) -> Node:
+        position, kind = self.position(event), type(event)
+        if kind is events.AliasEvent:
+            return self.alias(event.anchor, position, depth)
+        tag = event.tag
+        if tag is not None and tag not in _STANDARD_TAGS:
+            hint = "`extends` brings in other files; text that starts with `!` needs quotes"
+            raise refusal(position, "syntax", f"the tag {quoted(tag)} has no meaning here", hint)
+        values_before, deepest_before, self.deepest = self.values, self.deepest, depth
+        self.check_depth(position)
+        self.values += 1
+        if kind is events.ScalarEvent:
+            self.values += len(event.value) // _CHARACTERS_PER_VALUE
+            is_null = not event.style and tag is None and event.value in _NULLS
+            node = Node(None if is_null else event.value, position)
+        elif kind is events.SequenceStartEvent:
+            node = Node([self.node(item, depth + 1) for item in self.until_end()], position)
+        else:
+            node = Node(self.entries(depth + 1), position)
+        if event.anchor is not None:
+            self.anchors[event.anchor] = (node, self.values - values_before, self.deepest - depth)
+        self.deepest = max(self.deepest, deepest_before)
+        return node
+
+    def until_end(self) -> Iterator[Any]:
+        for event in self.stream:
+            if isinstance(event, events.CollectionEndEvent):
+                return
+            yield event
+
+    def check_depth(self, position: Position) -> None:
+        if self.deepest > limits.NESTING:
+            message = f"values are nested deeper than the limit of {limits.NESTING} levels"
+            raise refusal(position, "limit", message)
+
+    def alias(self, name: str, position: Position, depth: int) -> Node:
+        if name not in self.anchors:
+            message = f"{quoted('*' + name)} names no anchor that is complete above it"
+            raise refusal(position, "syntax", message, "text that starts with `*` needs quotes")
+        node, values, height = self.anchors[name]
+        self.values += values
+        self.aliased += values
+        self.deepest = max(self.deepest, depth + height)
+        self.check_depth(position)
+        if self.aliased > limits.ALIASED_VALUES:
+            message = f"aliases repeat more than the limit of {limits.ALIASED_VALUES:,} values"
+            raise refusal(position, "limit", message)
+        return Node(node.value, node.position)
+
+    def entries(self, depth: int) -> dict[str, Node]:
+        own: dict[str, Node] = {}
+        for event in self.until_end():
+            key = self.node(event, depth)
+            name = event.value if isinstance(event, events.ScalarEvent) else key.value
+            if not isinstance(name, str):
+                hint = "put a name that starts with a bracket in quotes"
+                raise refusal(key.position, "syntax", "a key must be a name", hint)
+            if name in own:
+                first = (own[name].key_position or key.position).line + 1
+                message = f"{quoted(name)} is already given on line {first}"
+                raise refusal(key.position, "duplicate-key", message, "remove or rename one")
+            own[name] = self.node(next(self.stream), depth)
+            own[name].key_position = key.position
+        return _merged(own.pop("<<")) | own if "<<" in own else own
+
+
+def _merged(merge: Node) -> dict[str, Node]:
+    """Return the entries that a `<<` brings. Of several mappings, the earlier wins."""
+    entries: dict[str, Node] = {}
+    for mapping in merge.value if isinstance(merge.value, list) else [merge]:
+        if not isinstance(mapping.value, dict):
+            position = merge.key_position or merge.position
+            raise refusal(position, "syntax", "`<<` takes a mapping, or a list of mappings")
+        for name, node in mapping.value.items():
+            entries.setdefault(name, node)
+    return entries

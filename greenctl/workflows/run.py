@@ -1,0 +1,105 @@
+"""One run: a scenario under a policy or an optimizer, in the study that has it."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from importlib import import_module
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+from greenctl.problems import InputError
+from greenctl.progress import Progress, silent
+from greenctl.results.outcome import Outcome
+from greenctl.scenario.diagnostics import located_in
+from greenctl.scenario.loader import tree_of
+from greenctl.scenario.models.scenario import Scenario
+from greenctl.scenario.studies import (
+    FIXED_POLICIES,
+    PACKET,
+    STUDIES,
+    Study,
+    algos_of,
+    policies_of,
+    studies_in,
+)
+from greenctl.scenario.wording import listed, quoted, suggestion
+from greenctl.workflows.run_folder import SavedRun, open_run
+
+Policy = str | PathLike[str] | SavedRun | Callable[..., Any]
+"""A fixed policy's name, a saved run or its folder, or a Python policy for the packet study."""
+
+
+@dataclass(frozen=True)
+class Run:
+    """A run that is known to fit its scenario. It can be sent to another process."""
+
+    scenario: Scenario
+    study: str
+    policy: str | SavedRun | Callable[..., Any] | None = None
+    algo: str | None = None
+
+    def perform(self, progress: Progress = silent) -> Outcome:
+        """Run it. Raises InputError, with positions where the scenario is the cause."""
+        study = import_module(f"greenctl.workflows.{STUDIES[self.study].module}_study")
+        with located_in(tree_of(self.scenario)):
+            if self.algo is not None:
+                return study.optimize(self.scenario, self.algo, progress)
+            return study.evaluate(self.scenario, self.policy, progress)
+
+
+def optimization(scenario: Scenario, algo: str | None = None, study: str | None = None) -> Run:
+    """Plan a training, by default with the scenario's first optimizer. Raises InputError."""
+    supported = algos_of(scenario)
+    if algo is None:
+        algo = _choose(scenario, list(STUDIES.values()), study, "optimizing", supported).algos[0]
+    having = [candidate for candidate in STUDIES.values() if algo in candidate.algos]
+    if not having:
+        raise InputError(f"there is no optimizer {quoted(algo)}: {suggestion(algo, supported)}")
+    chosen = _choose(scenario, having, study, quoted(algo), supported)
+    if algo not in supported:
+        raise InputError(f"{quoted(algo)} needs a surface under `ris`, with `control.ris` on")
+    return Run(scenario, chosen.name, algo=algo)
+
+
+def evaluation(scenario: Scenario, policy: Policy, study: str | None = None) -> Run:
+    """Plan an evaluation. Raises InputError."""
+    supported = policies_of(scenario)
+    if isinstance(policy, str) and policy in FIXED_POLICIES:
+        having = [candidate for candidate in STUDIES.values() if policy in candidate.policies]
+        chosen = _choose(scenario, having, study, quoted(policy), supported)
+        return Run(scenario, chosen.name, policy)
+    if callable(policy):
+        chosen = _choose(scenario, [PACKET], study, "a Python policy", supported)
+        return Run(scenario, chosen.name, policy)
+    if isinstance(policy, str) and not names_a_folder(policy, Path(policy)):
+        hint = suggestion(policy, supported)
+        raise InputError(f"{quoted(policy)} is neither a fixed policy nor a run's folder: {hint}")
+    saved = policy if isinstance(policy, SavedRun) else open_run(Path(policy))
+    having = [STUDIES[saved.report.study]]
+    chosen = _choose(scenario, having, study, f"the run `{saved.folder}`", supported)
+    is_fixed = saved.report.policy in chosen.policies
+    return Run(scenario, chosen.name, saved.report.policy if is_fixed else saved)
+
+
+def names_a_folder(policy: str, resolved: Path) -> bool:
+    """Tell whether a policy that is not a fixed one is meant as a folder, or is a slip."""
+    try:
+        return "/" in policy or "\\" in policy or resolved.exists()
+    except OSError:
+        return False
+
+
+def _choose(
+    scenario: Scenario, having: list[Study], asked: str | None, what: str, supported: list[Any]
+) -> Study:
+    if asked is not None:
+        if asked not in STUDIES:
+            raise InputError(f"there is no study {quoted(asked)}: {suggestion(asked, STUDIES)}")
+        if STUDIES[asked] not in having:
+            raise InputError(f"{what} is not part of the {asked} study")
+        having = [STUDIES[asked]]
+    for study in studies_in(scenario):
+        if study in having:
+            return study
+    needs = ", or ".join(study.needs for study in having)
+    raise InputError(f"{what} needs {needs}; this scenario supports {listed(supported)}")

@@ -1,0 +1,179 @@
+"""A saved run: its resolved scenario, its report, the versions, and the study's files."""
+
+import hashlib
+import io
+import json
+import platform
+import re
+import sys
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from pydantic import BaseModel, ValidationError
+from ruamel.yaml import YAML
+
+from greenctl import __version__
+from greenctl.problems import InputError
+from greenctl.results.any_report import parse_report
+from greenctl.results.outcome import Outcome
+from greenctl.results.report import Report
+from greenctl.scenario.diagnostics import ScenarioError, locate
+from greenctl.scenario.loader import build, stated_values, tree_of
+from greenctl.scenario.models.scenario import Scenario
+from greenctl.scenario.shapes import shape_of
+from greenctl.scenario.values import Reader
+from greenctl.scenario.yaml_tree import parse, read_source
+from greenctl.workflows.saving import unused, write_folder
+
+MANIFEST, SCENARIO, REPORT = "run.json", "scenario.yaml", "report.json"
+FORMAT = 1
+_LIBRARIES = ("numpy", "numba", "scipy", "polars", "torch", "sklearn", "pydantic")
+
+
+class Manifest(BaseModel, defer_build=True):
+    """What run.json holds. It is written last, and marks a folder as a whole run."""
+
+    greenctl_run: int
+    """The format's version."""
+    versions: dict[str, str]
+    files: dict[str, str]
+    """The SHA-256 of each file in the folder."""
+    data: dict[str, str] = {}
+    """The SHA-256 of each data file that the scenario names."""
+
+
+@dataclass(frozen=True)
+class SavedRun:
+    """An opened run folder."""
+
+    folder: Path
+    scenario: Scenario
+    report: Report
+    files: Mapping[str, str] = field(default_factory=dict)
+    """The SHA-256 of each file, by name."""
+
+    def read(self, name: str) -> bytes:
+        """Return one of the run's files, as it was saved. Raises InputError."""
+        data = _read(self.folder, name)
+        if name in self.files and _digest(data) != self.files[name]:
+            raise _damaged(self.folder, f"{name} has changed since it was saved")
+        return data
+
+
+def is_run_folder(folder: Path) -> bool:
+    return (folder / MANIFEST).is_file() and (folder / SCENARIO).is_file()
+
+
+def default_folder(scenario: Scenario, label: str) -> Path:
+    """Return an unused folder under runs/, named after the scenario and what is run."""
+    name = re.sub(r"[^\w.-]+", "-", f"{scenario.name[:50]}-{label}").strip(".-")
+    return unused(Path("runs") / name)
+
+
+def save_run(folder: Path, scenario: Scenario, outcome: Outcome) -> None:
+    """Write a run folder. Raises InputError, and then leaves nothing behind."""
+    write_folder(folder, run_files(scenario, outcome))
+
+
+def run_files(scenario: Scenario, outcome: Outcome) -> dict[str, bytes]:
+    """Return the contents of a run folder."""
+    files = {
+        **outcome.files,
+        SCENARIO: _resolved_yaml(scenario),
+        REPORT: _json(outcome.report.to_dict()),
+    }
+    loaded = {name: sys.modules[name].__version__ for name in _LIBRARIES if name in sys.modules}
+    manifest = Manifest(
+        greenctl_run=FORMAT,
+        versions={"greenctl": __version__, "python": platform.python_version()} | loaded,
+        files={name: _digest(data) for name, data in files.items()},
+        data=_data_digests(scenario),
+    )
+    return files | {MANIFEST: _json(manifest.model_dump())}
+
+
+def open_run(folder: Path) -> SavedRun:
+    """Open a run folder. It needs nothing outside itself. Raises InputError."""
+    if not folder.is_dir():
+        problem = "is a file: name the run's folder" if folder.exists() else "does not exist"
+        raise InputError(f"the run `{folder}` {problem}")
+    if not (folder / MANIFEST).exists():
+        raise InputError(f"`{folder}` is not a run that greenctl saved: it has no {MANIFEST}")
+    stated = _read_json(folder, MANIFEST)
+    version = stated.get("greenctl_run") if isinstance(stated, dict) else None
+    if not isinstance(version, int):
+        raise InputError(f"`{folder}` is not a run that greenctl saved: its {MANIFEST} is foreign")
+    if version > FORMAT:
+        raise InputError(f"the run `{folder}` has format {version}, which needs a later greenctl")
+    try:
+        manifest = Manifest.model_validate(stated)
+    except ValidationError:
+        raise _damaged(folder, f"{MANIFEST} is incomplete") from None
+    try:
+        report = parse_report(_read_json(folder, REPORT))
+    except ValueError:
+        raise _damaged(folder, f"{REPORT} is not a report") from None
+    return SavedRun(folder, _read_scenario(folder), report, manifest.files)
+
+
+def _resolved_yaml(scenario: Scenario) -> bytes:
+    values: dict[str, Any] = {"version": scenario.version, **stated_values(scenario)}
+    values["simulation"] = values.get("simulation", {}) | {"seed": scenario.simulation.seed}
+    yaml, text = YAML(typ="safe"), io.BytesIO()
+    yaml.representer.sort_base_mapping_type_on_output = False  # sleep levels and mixes are ordered
+    yaml.width = 100
+    yaml.dump({key: values[key] for key in values if key not in ("tests", "variants")}, text)
+    return text.getvalue()
+
+
+def _read_scenario(folder: Path) -> Scenario:
+    try:
+        tree = parse(read_source(folder / SCENARIO))
+    except OSError as error:
+        raise _damaged(folder, f"cannot read {SCENARIO}: {error.strerror}") from None
+    except ScenarioError as error:
+        raise _damaged(folder, str(error)) from None
+    built = build(tree, record=True)
+    if built.scenario is None:
+        first = [str(locate(tree, problem)) for problem in built.problems[:1]]
+        raise _damaged(folder, "".join(first) or f"{SCENARIO} is a fragment")
+    return built.scenario
+
+
+def _data_digests(scenario: Scenario) -> dict[str, str]:
+    reader = Reader()
+    reader.value(tree_of(scenario), shape_of(Scenario))
+    digests = {}
+    for path in filter(Path.is_file, dict.fromkeys(reader.files.values())):
+        with path.open("rb") as file:
+            digests[str(path)] = hashlib.file_digest(file, "sha256").hexdigest()
+    return digests
+
+
+def _digest(data: bytes) -> str:
+    """Return a checksum that git's conversion of line ends does not change."""
+    return hashlib.sha256(data.replace(b"\r\n", b"\n")).hexdigest()
+
+
+def _json(value: Any) -> bytes:
+    return (json.dumps(value, indent=2, ensure_ascii=False) + "\n").encode()
+
+
+def _read(folder: Path, name: str) -> bytes:
+    try:
+        return (folder / name).read_bytes()
+    except OSError as error:
+        raise _damaged(folder, f"cannot read {name}: {error.strerror}") from None
+
+
+def _read_json(folder: Path, name: str) -> Any:
+    try:
+        return json.loads(_read(folder, name))
+    except (ValueError, RecursionError):
+        raise _damaged(folder, f"{name} is not JSON") from None
+
+
+def _damaged(folder: Path, reason: str) -> InputError:
+    return InputError(f"the run `{folder}` is damaged: {reason}")
