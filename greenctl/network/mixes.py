@@ -1,17 +1,23 @@
 """Whole users from a mix of shares."""
 
-from collections.abc import Mapping
-from fractions import Fraction
+from collections.abc import Iterable, Mapping
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+
+def split_counts(counts: ArrayLike, shares: Iterable[float]) -> NDArray[np.int64]:
+    """Split by largest remainder, ties to the earlier type. Adds a last axis for the types."""
+    weights = np.fromiter(shares, dtype=float)
+    total = np.asarray(counts, dtype=np.int64)[..., None]
+    # Rounded, so that remainders that are equal on paper tie.
+    quota = (total * (weights / weights.sum())).round(7)
+    whole = np.floor(quota).astype(np.int64)
+    order = np.argsort((whole - quota).round(7), axis=-1, kind="stable")
+    left_over = total - whole.sum(axis=-1, keepdims=True)
+    return whole + (np.argsort(order, axis=-1) < left_over)
 
 
 def split_users(count: int, mix: Mapping[str, float]) -> dict[str, int]:
-    """Split `count` users by largest remainder, ties to the earlier type."""
-    # Shares count as the decimals that were typed, so that rounding never decides a tie.
-    shares = {name: Fraction(str(share)) for name, share in mix.items()}
-    total = sum(shares.values())
-    exact = {name: count * share / total for name, share in shares.items()}
-    users = {name: int(quota) for name, quota in exact.items()}
-    by_remainder = sorted(exact, key=lambda name: users[name] - exact[name])
-    for name in by_remainder[: count - sum(users.values())]:
-        users[name] += 1
-    return users
+    """Split one group's users among its types."""
+    return dict(zip(mix, split_counts(count, mix.values()).tolist(), strict=True))

@@ -1,15 +1,41 @@
 """Sites and cells."""
 
-from greenctl.scenario.models.base import Name, Number, PositiveCount, Section
+from typing import Annotated
+
+from pydantic import Field
+
+from greenctl.scenario.models.base import Integer, Name, Number, PositiveCount, Section
+from greenctl.scenario.models.channel import ChannelModel
+from greenctl.scenario.models.radios import Decibels
+
+Coordinate = Annotated[Number, Field(ge=-1e8, le=1e8)]
+Distance = Annotated[Number, Field(gt=0, le=1e6)]
+Azimuth = Annotated[Number, Field(ge=-360, le=360)]
 
 
 class Site(Section):
     """A place that holds cells."""
 
-    x_m: Number
+    x_m: Coordinate
     """Distance east of the origin."""
-    y_m: Number
+    y_m: Coordinate
     """Distance north of the origin."""
+
+
+class Antenna(Section):
+    """A column of TR 38.901 elements. The power law uses only `gain_dbi` and `beamwidth_deg`."""
+
+    height_m: Annotated[Number, Field(gt=1, le=1000)] | None = None
+    """Height above ground. By default 25 m under `uma`, 10 m under `umi` and 35 m under `rma`."""
+    elements: Annotated[Integer, Field(ge=1, le=64)] = 10
+    """Elements in the column, half a wavelength apart. The array gain is at most this number."""
+    tilt_deg: Annotated[Number, Field(ge=-90, le=90)] | None = None
+    """Electrical downtilt. By default 12 degrees, and 6 under `rma`."""
+    beamwidth_deg: Annotated[Number, Field(ge=1, le=360)] = 65
+    """A sector's horizontal half-power beamwidth."""
+    gain_dbi: Decibels | None = None
+    """One element's peak gain; add any beamforming gain here. By default 8 dBi in a sector, 2.15
+    without an azimuth, and 0 under the power law."""
 
 
 class CellTemplate(Section):
@@ -28,9 +54,16 @@ class CellTemplate(Section):
     state: Name | None = None
     """The sleep table state, such as L1S3, at which the packet study holds this cell."""
     covered_by: list[Name] = []
-    """The cells that take this cell's traffic while its carrier is shut down."""
+    """The cells that take this cell's traffic while its carrier is shut down. A cell that has
+    them gives no coverage of its own, so the packet study does not wake it for SSBs."""
     radio_unit: Name | None = None
     """Names the radio unit where carriers share one. It goes off only with the last of them."""
+    antenna: Antenna = Antenna()
+    """The antenna, for the packet study."""
+    channel: ChannelModel | None = None
+    """This cell's path loss model, such as `umi` for a small cell. By default `channel.model`."""
+    bias_db: Decibels = 0
+    """Added to this cell's signal when a user's cells are ranked."""
 
 
 class Cell(CellTemplate):
@@ -38,3 +71,5 @@ class Cell(CellTemplate):
 
     site: Name | None = None
     """The site, from `sites`. The packet study needs it."""
+    azimuth_deg: Azimuth | None = None
+    """The direction of a sector, clockwise from north. Without it the cell is omnidirectional."""

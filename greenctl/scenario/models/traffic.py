@@ -38,6 +38,8 @@ class TraceTraffic(Section):
     """The table's headers."""
     where: dict[Name, Name] = {}
     """Keeps only the rows that have these values in these columns."""
+    sheet: Name | None = None
+    """The workbook's sheet. By default the one that has the columns."""
     encoding: Name | None = None
     """The file's text encoding, where it is not UTF-8, UTF-16 or Windows-1252."""
 

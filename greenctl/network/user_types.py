@@ -1,0 +1,69 @@
+"""UE types: their deadlines, and their traffic as files or as a captured trace."""
+
+from collections.abc import Iterable
+
+import numpy as np
+
+from greenctl.network.packet_network import Trace, UserType
+from greenctl.problems import Problem, ProblemsFound
+from greenctl.scenario.models.scenario import Scenario
+from greenctl.scenario.models.traffic import TraceTraffic
+from greenctl.scenario.wording import counted
+
+FEWEST_PACKETS = 10
+LARGEST_PACKET_BYTES = 1e12
+
+
+def compile_user_types(scenario: Scenario, names: Iterable[str]) -> tuple[UserType, ...]:
+    """Compile the named types. Raises ProblemsFound with every trace that cannot be used."""
+    types, problems = [], list[Problem]()
+    for name in names:
+        try:
+            types.append(_compile_user_type(scenario, name))
+        except ProblemsFound as found:
+            problems += found.problems
+    if problems:
+        raise ProblemsFound(*problems)
+    return tuple(types)
+
+
+def _compile_user_type(scenario: Scenario, name: str) -> UserType:
+    kind = scenario.ue_types[name]
+    assert kind.traffic is not None and kind.allowed_delay_ms is not None
+    traffic, deadline_s = kind.traffic, kind.allowed_delay_ms / 1000
+    if not isinstance(traffic, TraceTraffic):
+        gap_s = traffic.mean_interarrival_ms / 1000
+        return UserType(name, deadline_s, 8.0 * traffic.size_bytes, gap_s, None)
+
+    from greenctl.tables.errors import TableError
+
+    try:
+        trace = read_trace(traffic)
+    except TableError as error:
+        raise ProblemsFound(error.problem(("ue_types", name, "traffic", "file"))) from error
+    gap_s = float(trace.time_s[-1]) / (len(trace.time_s) - 1)
+    return UserType(name, deadline_s, float(trace.size_bits.mean()), gap_s, trace)
+
+
+def read_trace(traffic: TraceTraffic) -> Trace:
+    """Read a trace's packets in order of time. Rows of no size are no packets."""
+    from greenctl.tables.errors import TableError
+    from greenctl.tables.read import read_table
+
+    time, size = traffic.columns.time_s, traffic.columns.size_bytes
+    table = read_table(
+        traffic.file, [time, size, *traffic.where], sheet=traffic.sheet, encoding=traffic.encoding
+    ).where(traffic.where)
+    time_s = table.numbers(time)
+    size_bytes = table.numbers(size, whole=True, minimum=0, maximum=LARGEST_PACKET_BYTES)
+    order = np.argsort(time_s, kind="stable")
+    order = order[size_bytes[order] > 0]
+    if len(order) < FEWEST_PACKETS:
+        message = f"{traffic.file} gives {counted(len(order), 'packet')}"
+        hint = f"a trace needs at least {FEWEST_PACKETS}, to be split into training and test parts"
+        raise TableError(message, hint, "trace-short")
+    time_s = time_s[order] - time_s[order[0]]
+    if time_s[-1] == 0:
+        message = f"all the packets of {traffic.file} have the same time"
+        raise TableError(message, "check `columns.time_s`", "trace-short")
+    return Trace(time_s, 8 * size_bytes[order])

@@ -1,0 +1,154 @@
+"""Radios whose figures contradict each other, and the levels that a radio really offers."""
+
+import math
+from collections.abc import Iterator
+from itertools import pairwise
+
+from greenctl.problems import KeyPath, Problem
+from greenctl.scenario import spectrum
+from greenctl.scenario.models.bands import SYMBOLS_PER_SLOT, Band
+from greenctl.scenario.models.radio_presets import IDLE_LEVEL
+from greenctl.scenario.models.radios import Radio, SleepLevel, ZoomLevel
+from greenctl.scenario.models.scenario import Scenario
+from greenctl.scenario.models.settings import Control
+from greenctl.scenario.wording import quoted, suggestion
+
+NOMINAL_ZOOM = "nominal"
+RESERVED_LEVELS = ("idle", "active", "transition", "ssb")
+"""States that reports list beside the sleep levels."""
+MOST_LEVELS = 32
+_SSB_SYMBOLS = 4
+
+
+def zoom_levels(radio: Radio) -> dict[str, ZoomLevel]:
+    """Return the nominal level and the others by growing coverage, each with its radius."""
+    levels = {
+        name: level.model_copy(update={"radius_m": level.radius_m or radio.radius_m})
+        for name, level in ({NOMINAL_ZOOM: ZoomLevel()} | radio.zoom).items()
+    }
+
+    def coverage(name: str) -> tuple[float, float]:
+        return levels[name].radius_m or math.inf, radio.tx_ratio(levels[name])
+
+    return {name: levels[name] for name in sorted(levels, key=coverage)}
+
+
+def depth_names(radio: Radio) -> dict[str, int]:
+    """Return how many sleep levels each value of `control.deepest_sleep` leaves a radio."""
+    idle = {IDLE_LEVEL: 0} if radio.preset else {}
+    return idle | {name: depth for depth, name in enumerate(radio.sleep, 1)}
+
+
+def allowed_sleep(radio: Radio, control: Control) -> dict[str, SleepLevel]:
+    """Return the sleep levels that `control` leaves a radio."""
+    depth = depth_names(radio).get(control.deepest_sleep or "", len(radio.sleep))
+    return dict(list(radio.sleep.items())[: depth if control.sleep else 0])
+
+
+def ssb_ms(radio: Radio, band: Band) -> float:
+    """Return the length of one burst of synchronisation blocks."""
+    slot_ms = 15 / (spectrum.spacing_khz(band) or 15)
+    return radio.ssb_beams * _SSB_SYMBOLS * slot_ms / SYMBOLS_PER_SLOT
+
+
+def check(scenario: Scenario) -> Iterator[Problem]:
+    for name, radio in scenario.radios.items():
+        path = ("radios", name)
+        yield from _power_order(radio, path)
+        yield from _transmit_power(radio, path)
+        yield from _sleep_levels(radio, path)
+        yield from _zoom_levels(radio, path)
+    yield from _deepest_sleep(scenario)
+
+
+def _power_order(radio: Radio, path: KeyPath) -> Iterator[Problem]:
+    keys = ("active_w", "idle_w", "muted_w", "off_w")
+    stated = [(key, value) for key in keys if (value := getattr(radio, key)) is not None]
+    for (upper_key, upper), (key, value) in pairwise(stated):
+        if value > upper:
+            message = f"`{key}` ({value:g} W) is above `{upper_key}` ({upper:g} W)"
+            hint = "power falls from `active_w` through `idle_w` and `muted_w` to `off_w`"
+            yield Problem("power-order", (*path, key), message, hint)
+
+
+def _transmit_power(radio: Radio, path: KeyPath) -> Iterator[Problem]:
+    if radio.tx_w is not None and radio.tx_dbm is not None:
+        message = "the transmit power is given as both `tx_w` and `tx_dbm`"
+        yield Problem("conflicting-keys", (*path, "tx_dbm"), message, "keep one of them")
+    elif (radio.transmit_w or 0) > radio.active_w:
+        key = "tx_w" if radio.tx_dbm is None else "tx_dbm"
+        message = f"the radio transmits {radio.transmit_w:.4g} W but draws {radio.active_w:g} W"
+        hint = "`active_w` is all that it draws at full load; give dBm as `tx_dbm`"
+        yield Problem("transmits-more-than-drawn", (*path, key), message, hint, "warning")
+
+
+def _sleep_levels(radio: Radio, path: KeyPath) -> Iterator[Problem]:
+    if len(radio.sleep) > MOST_LEVELS:
+        message = f"{len(radio.sleep)} sleep levels are more than the limit of {MOST_LEVELS}"
+        yield Problem("limit", (*path, "sleep"), message)
+        return
+    above, above_w = "`active_w`" if radio.idle_w is None else "`idle_w`", radio.awake_w
+    for name, level in radio.sleep.items():
+        here = (*path, "sleep", name)
+        if name in RESERVED_LEVELS:
+            message = f"{quoted(name)} is the name of a state that every radio has"
+            yield Problem("reserved-name", here, message, "give the sleep level another name")
+        if level.power_w >= above_w:
+            message = (
+                f"sleep level {quoted(name)} draws {level.power_w:g} W, "
+                f"no less than {above} ({above_w:g} W)"
+            )
+            hint = "list the levels from the lightest to the deepest, each cheaper than the last"
+            yield Problem("sleep-not-cheaper", (*here, "power_w"), message, hint)
+        if level.transition_j > 0 and level.transition_ms == 0:
+            message = f"entering {quoted(name)} takes {level.transition_j:g} J in no time"
+            hint = "give it a `transition_ms`, or set `transition_j: 0`"
+            yield Problem("instant-transition", (*here, "transition_j"), message, hint)
+        above, above_w = quoted(name), level.power_w
+
+
+def _zoom_levels(radio: Radio, path: KeyPath) -> Iterator[Problem]:
+    if len(radio.zoom) > MOST_LEVELS:
+        message = f"{len(radio.zoom)} zoom levels are more than the limit of {MOST_LEVELS}"
+        yield Problem("limit", (*path, "zoom"), message)
+        return
+    if NOMINAL_ZOOM in radio.zoom:
+        message = "the radio's own `radius_m`, `active_w` and `tx_w` are its nominal level"
+        hint = "move these values up to the radio, or rename the level"
+        yield Problem("reserved-name", (*path, "zoom", NOMINAL_ZOOM), message, hint)
+    for name, level in radio.zoom.items():
+        here = (*path, "zoom", name)
+        if level.tx_w is not None and level.tx_offset_db is not None:
+            message = "the transmit power is given as both `tx_w` and `tx_offset_db`"
+            yield Problem("conflicting-keys", (*here, "tx_offset_db"), message, "keep one of them")
+        if level.active_w is not None and level.active_w < radio.awake_w:
+            message = (
+                f"sending at zoom level {quoted(name)} draws {level.active_w:g} W, "
+                f"less than idling ({radio.awake_w:g} W)"
+            )
+            hint = "state the radio's `idle_w`" if radio.idle_w is None else None
+            yield Problem("power-order", (*here, "active_w"), message, hint)
+    for (small, inner), (large, outer) in pairwise(zoom_levels(radio).items()):
+        if radio.sending_w(inner) > radio.sending_w(outer):
+            message = (
+                f"zoom level {quoted(small)} covers no more than {quoted(large)} but draws more: "
+                f"{radio.sending_w(inner):g} W against {radio.sending_w(outer):g} W"
+            )
+            here = (*path, "zoom", large if small == NOMINAL_ZOOM else small)
+            yield Problem("zoom-order", here, message, "policies prefer the smaller", "warning")
+
+
+def _deepest_sleep(scenario: Scenario) -> Iterator[Problem]:
+    deepest, path = scenario.control.deepest_sleep, ("control", "deepest_sleep")
+    if deepest is None:
+        return
+    known = {name: None for radio in scenario.radios.values() for name in depth_names(radio)}
+    if deepest not in known:
+        message = f"no radio has a sleep level {quoted(deepest)}"
+        yield Problem("unknown-name", path, message, suggestion(deepest, known))
+        return
+    for name, radio in scenario.radios.items():
+        if len(radio.sleep) > 1 and deepest not in depth_names(radio):
+            message = f"radio {quoted(name)} has no level {quoted(deepest)}, so it is not capped"
+            hint = "give that name to one of its levels"
+            yield Problem("sleep-not-capped", path, message, hint, "warning")
