@@ -5,8 +5,6 @@ from dataclasses import dataclass
 from greenctl.scenario import spectrum
 from greenctl.scenario.models.bands import Band, Duplex
 
-SUBCARRIERS_PER_RB = 12
-
 
 @dataclass(frozen=True)
 class Carrier:
@@ -25,7 +23,8 @@ class Carrier:
 
     def occupied_hz(self, rbs: int) -> float | None:
         """Return the width of `rbs` resource blocks, without guard bands."""
-        return None if self.spacing_hz is None else rbs * SUBCARRIERS_PER_RB * self.spacing_hz
+        subcarriers = rbs * spectrum.SUBCARRIERS_PER_RB
+        return None if self.spacing_hz is None else subcarriers * self.spacing_hz
 
 
 def compile_carrier(name: str, band: Band) -> Carrier:

@@ -7,19 +7,25 @@ import math
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
+from typing import TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from greenctl.network.carriers import SUBCARRIERS_PER_RB, Carrier, compile_carrier
+from greenctl.network.carriers import Carrier, compile_carrier
 from greenctl.scenario.models.bands import SYMBOLS_PER_SLOT, Band
 from greenctl.scenario.models.cells import CellTemplate
 from greenctl.scenario.models.scenario import Scenario
 from greenctl.scenario.models.sleep_tables import Bearer, SleepState
+from greenctl.scenario.spectrum import SUBCARRIERS_PER_RB
 
 ALWAYS_ON = "on"
 """The only state of a cell without a sleep table."""
 REFERENCE_SIGNALS_PER_RB = 6
+MOST_BEARERS_PER_LAYER = 10**12
+"""More than any users can ask for. It keeps the sums within 64 bits."""
+
+Key = TypeVar("Key")
 
 
 @dataclass(frozen=True)
@@ -83,9 +89,8 @@ class Ladder:
 
     @property
     def known_bearers(self) -> NDArray[np.int64]:
-        """`bearers`, for a cell that the checks have shown to have them."""
-        assert self.bearers is not None
-        return self.bearers
+        """`bearers`, or none where they are not known: the checks let no user load such a cell."""
+        return np.zeros_like(self.layers_on) if self.bearers is None else self.bearers
 
     def cheapest_for_share(self, share: ArrayLike) -> NDArray[np.int64]:
         """Return the cheapest state with this share of full capacity, or else the largest."""
@@ -108,7 +113,7 @@ def _first_enough(
     return steps[np.searchsorted(capacity[steps[:-1]], np.asarray(needed))]
 
 
-def compile_ladders(scenario: Scenario, cells: Mapping[str, CellTemplate]) -> dict[str, Ladder]:
+def compile_ladders(scenario: Scenario, cells: Mapping[Key, CellTemplate]) -> dict[Key, Ladder]:
     """Return each cell's ladder. Cells that are alike share one object."""
     by_kind: dict[object, Ladder] = {}
     ladders = {}
@@ -197,7 +202,9 @@ def _layer_states(
             bearers.append(None)
         else:
             bearers.append(count * state.dl_slots * per_rb_slot)
-    capacity = resources if None in bearers else [count or 0.0 for count in bearers]
+    capacity = (
+        resources if None in bearers or not bearers[-1] else [count or 0.0 for count in bearers]
+    )
 
     return tuple(
         LayerState(
@@ -212,7 +219,9 @@ def _layer_states(
                 if state.relative_power is None
                 else state.relative_power
             ),
-            bearers=None if count is None else math.floor(count + 1e-9),
+            bearers=None
+            if count is None
+            else math.floor(min(count + 1e-9, MOST_BEARERS_PER_LAYER)),
         )
         for y, (state, count) in enumerate(zip(states, bearers, strict=True))
     )

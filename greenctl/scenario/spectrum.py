@@ -6,6 +6,7 @@ from greenctl.scenario.models.bands import Band, Duplex
 
 FR2_FROM_MHZ = 24_250
 LTE_SCS_KHZ = 15
+SUBCARRIERS_PER_RB = 12
 
 
 class OperatingBand(NamedTuple):

@@ -13,7 +13,7 @@ class Rrc(Section):
     detach: Share | None = None
     """From connected 1 to idle."""
     suspend: Share | None = None
-    """From connected 1 to inactive."""
+    """From connected 1 to inactive. Leave out with `release` and `resume` for no such state."""
     release: Share | None = None
     """From inactive to idle."""
     resume: Share | None = None
@@ -32,8 +32,8 @@ class Rrc(Section):
             return len(self.add_bearer) + 1
         return len(self.matrix) - FIRST_CONNECTED
 
-    def moves(self) -> dict[tuple[int, int], float]:
-        """Return the probability of each possible change of state."""
+    def moves(self, states: int) -> dict[tuple[int, int], float]:
+        """Return the probability of each possible change among the first `states` states."""
         every: dict[tuple[int, int], float | None]
         if self.matrix is None:
             every = {
@@ -47,7 +47,23 @@ class Rrc(Section):
             every |= {(n + 1, n): p for n, p in enumerate(self.drop_bearer, FIRST_CONNECTED)}
         else:
             every = {(a, b): p for a, row in enumerate(self.matrix) for b, p in enumerate(row)}
-        return {(a, b): p for (a, b), p in every.items() if p and a != b}
+        return {(a, b): p for (a, b), p in every.items() if p and a != b and max(a, b) < states}
+
+    def recurrent_states(self, states: int) -> list[int]:
+        """Return those of the first `states` that every user keeps returning to.
+
+        There are none unless the chain has a single stationary distribution.
+        """
+        reach = {state: {state} for state in range(states)}
+        if all(key is None for key in (self.matrix, self.suspend, self.release, self.resume)):
+            del reach[INACTIVE]
+        for source, target in self.moves(states):
+            reach[source].add(target)
+        for via in reach:
+            for reached in reach.values():
+                if via in reached:
+                    reached |= reach[via]
+        return sorted(set.intersection(*reach.values()))
 
 
 class CountRange(Section):
