@@ -20,8 +20,7 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 @cache
 def _cache_folder(package: Path) -> str | None:
     """Return where `package` keeps its machine code, or None if that cannot be written."""
-    sources = (path.read_bytes() for path in sorted(package.glob("*.py")))
-    digest = hashlib.sha256(b"".join(source for source in sources if b"@compiled" in source))
+    digest = hashlib.sha256(b"".join(path.read_bytes() for path in sorted(package.glob("*.py"))))
     root = Path(os.environ.get("NUMBA_CACHE_DIR") or user_cache_path("greenctl"))
     folder = root / f"{package.name}-{digest.hexdigest()[:16]}"
     try:

@@ -106,6 +106,8 @@ class Users:
     """Index into `PacketNetwork.user_types`."""
     position_m: Floats
     """[U, 2]."""
+    wall_gain: Floats
+    """What the building lets through; 1 outdoors."""
 
 
 @dataclass(frozen=True)
@@ -119,6 +121,8 @@ class Links:
     """
     snr: Floats
     """[U, K]."""
+    path_gain: Floats
+    """[U, K] mean received over transmitted power, antenna and walls included."""
     min_zoom: Ints
     """[U, K] the first of the radio's `zooms` that covers the user."""
     interferer: Ints

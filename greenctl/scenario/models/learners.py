@@ -1,11 +1,53 @@
 """Settings of the packet study's learners."""
 
-from greenctl.scenario.models.base import Section
+from typing import Literal
+
+from greenctl.scenario.models.base import (
+    Name,
+    NonNegative,
+    Positive,
+    PositiveCount,
+    Section,
+    Share,
+)
 
 
-class PpoSettings(Section):
+class LearnerSettings(Section):
+    """What PPO and DQN have in common."""
+
+    preset: Literal["default", "paper"] = "default"
+    """`paper` gives the published state, action, reward, networks and settings, with no guard."""
+    steps: PositiveCount = 4_000_000
+    """Decisions to train on."""
+    learning_rate: Positive = 0.003
+    """Adam's step size at the start. It falls linearly to zero."""
+    minibatch: PositiveCount = 2048
+    """Decisions in each gradient step."""
+    device: Name = "cpu"
+    """Where torch updates the weights, such as `cuda`."""
+
+
+class PpoSettings(LearnerSettings):
     """Settings of PPO."""
 
+    epochs: PositiveCount = 1
+    """Passes over each batch."""
+    clip: Positive = 0.2
+    """How far one batch may move the ratio of new to old probability from 1."""
+    gae_lambda: Share = 0.9
+    """How much an advantage rests on later rewards rather than on the critic."""
+    entropy_bonus: NonNegative = 0.01
+    """The reward for keeping options open, at the start. It falls linearly to zero."""
 
-class DqnSettings(Section):
+
+class DqnSettings(LearnerSettings):
     """Settings of DQN."""
+
+    steps: PositiveCount = 3_000_000
+    """Decisions to train on."""
+    epsilon: Share = 0.2
+    """The share of random choices at the start. It falls linearly to 0.02."""
+    lookahead: PositiveCount = 4
+    """How many of an agent's decisions a return spans before it rests on the target network."""
+    replay_batches: PositiveCount = 8
+    """How many of the latest batches are kept for replay."""

@@ -1,0 +1,108 @@
+"""Batches of decisions on training traffic, with the price of a late packet kept in step."""
+
+import math
+
+import numpy as np
+
+from greenctl.packets.blueprint import Blueprint
+from greenctl.packets.caution import Caution
+from greenctl.packets.kernel.learned import run_network
+from greenctl.packets.kernel.scoring import Weights
+from greenctl.packets.kernel.state import NEVER, Records
+from greenctl.packets.learned import begin_choices, new_journal
+from greenctl.packets.runs import Runs
+from greenctl.packets.streams import Purpose
+
+LEAST_ROWS = 32_768
+ROWS_PER_CELL = 500
+BATCHES_PER_REPLICATION = 4
+MOST_PACKETS_PER_ROW = 30
+HORIZON_DEADLINES = 2
+LATE_TARGET_SHARE = 0.6
+LATE_COST_RANGE = (0.5, 100.0)
+"""In units of the energy that one packet can cost."""
+
+
+def _horizon(blueprint: Blueprint) -> float:
+    """Return the slots over which a cost is discounted by e: enough for a sleep to repay."""
+    cells, levels = blueprint.sim.cells, blueprint.sim.levels
+    in_reach = levels["wake"] < blueprint.sim.users["deadline"].max(initial=0)
+    repays = levels["break_even"][in_reach].max(initial=0)
+    deadlines = cells["deadline"][cells["covered_rate"] > 0]
+    return max(HORIZON_DEADLINES * float(np.median(deadlines)) if len(deadlines) else 0, repays, 4)
+
+
+class Experience:
+    """Plays a network on training traffic."""
+
+    def __init__(
+        self,
+        blueprint: Blueprint,
+        seed: int,
+        late_limit: float,
+        caution: Caution,
+        attainable: float,
+    ) -> None:
+        sim = blueprint.sim
+        self.steps = self.slots = self._batches = 0
+        self.has_choices = True
+        self.caution = caution
+        self._late_limit = late_limit
+        self._late_target = attainable * (LATE_TARGET_SHARE if attainable <= late_limit else 1)
+        self._runs = Runs(blueprint, seed, Purpose.TRAINING)
+        self._journal = new_journal(self._runs, max(LEAST_ROWS, ROWS_PER_CELL * len(sim.cells)))
+        self._journal.tally["horizon"] = _horizon(blueprint)
+        self._packet_rate = max(sim.users["rate"].sum(), 1e-12)
+        awake_slot = sim.zooms["power"][sim.cells["radio"], 0]
+        self._packet_cost = float((sim.cells["wake_cost"] + awake_slot).mean())
+        self._late_cost = 2.0
+        self._base_cost = np.zeros(len(sim.cells))
+        self._reward_scale = 0.0
+
+    def gather(
+        self, weights: Weights, softmax: bool = False, epsilon: float = 0.0
+    ) -> tuple[Records, Records]:
+        """Return the rows and features of the next batch. They are overwritten by the one after."""
+        if not self._reward_scale:
+            # A first batch only measures each cell's mean cost, and a second the rewards' size.
+            self._play(weights, softmax, epsilon)
+            rewards = self._play(weights, softmax, epsilon)["reward"]
+            self._reward_scale = max(2 * float(rewards.std()) if len(rewards) else 0, 1e-9)
+        rows = self._play(weights, softmax, epsilon)
+        rows["reward"] /= self._reward_scale
+        self.has_choices = rows["is_complete"].sum() > 1
+        # A batch that found few choices counts in full, so that training always ends.
+        self.steps += len(self._journal.rows) if self.has_choices else 0
+        return rows, self._journal.features[: self._journal.tally["options"][0]]
+
+    def _play(self, weights: Weights, softmax: bool, epsilon: float) -> Records:
+        runs, journal = self._runs, self._journal
+        if self._batches % BATCHES_PER_REPLICATION == 0:
+            begin_choices(runs, 0, self._batches, self.caution, self._late_limit)
+        self._batches += 1
+        runs.sim.run["late_cost"] = self._late_cost * self._packet_cost
+        runs.sim.cells["base_cost"] = self._base_cost
+        journal.accounts["row"] = -1
+        start, cost, late, packets = self._totals()
+        journal.tally["rows"] = journal.tally["options"] = 0
+        journal.tally["next_tick"] = start + 1
+        longest = math.ceil(MOST_PACKETS_PER_ROW * len(journal.rows) / self._packet_rate)
+        runs.run_to(
+            min(start + longest, NEVER // 2),
+            lambda sim, index: run_network(sim, index, weights, journal, softmax, epsilon),
+        )
+        end, cost_after, late_after, packets_after = self._totals()
+        self.slots += end - start
+        self._base_cost = (cost_after - cost) / max(end - start, 1)
+        self._reprice((late_after - late) / max(packets_after - packets, 1))
+        return journal.rows[: journal.tally["rows"][0]]
+
+    def _totals(self) -> tuple[int, Records, int, int]:
+        run, cells, users = self._runs.sim.run, self._runs.sim.cells[0], self._runs.sim.users[0]
+        cost = cells["energy"] + cells["cost_offset"]
+        return int(run["now"][0]), cost, users["late"].sum(), users["delivered"].sum()
+
+    def _reprice(self, late_share: float) -> None:
+        """Move the penalty toward the one at which lateness meets its target (dual ascent)."""
+        excess = np.clip(late_share / max(self._late_target, 1e-9) - 1, -1, 1)
+        self._late_cost = float(np.clip(self._late_cost * math.exp(0.1 * excess), *LATE_COST_RANGE))

@@ -1,0 +1,47 @@
+"""The networks that PPO and DQN share: a score for each option, and a value for the choice."""
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from greenctl.packets.kernel.features import FEATURES
+from greenctl.packets.kernel.scoring import HIDDEN, Weights
+
+VALUE_HIDDEN = 64
+
+
+def _layers(hidden: int, output_gain: float, generator: torch.Generator) -> nn.Sequential:
+    sizes = ((FEATURES, hidden), (hidden, hidden), (hidden, 1))
+    layers = [nn.utils.skip_init(nn.Linear, *size) for size in sizes]
+    for layer, gain in zip(layers, (2**0.5, 2**0.5, output_gain), strict=True):
+        nn.init.orthogonal_(layer.weight, gain, generator)
+        nn.init.zeros_(layer.bias)
+    return nn.Sequential(layers[0], nn.ReLU(True), layers[1], nn.ReLU(True), layers[2])
+
+
+class Networks(nn.Module):
+    """One set of weights for every cell and user, so its size is the same for any network."""
+
+    def __init__(self, generator: torch.Generator) -> None:
+        super().__init__()
+        self.scorer = _layers(HIDDEN, 0.01, generator)
+        self.critic = _layers(VALUE_HIDDEN, 0.1, generator)
+
+    def scores(self, features: Tensor, places: Tensor, shape: tuple[int, int]) -> Tensor:
+        """Score [options, features], and lay the scores out as [most options, rows].
+
+        Options come first because torch reduces over a short last axis slowly.
+        """
+        padded = features.new_full((shape[0] * shape[1],), -1e4)
+        return padded.index_copy(0, places, self.scorer(features).squeeze(1)).view(shape)
+
+    def values(self, summaries: Tensor) -> Tensor:
+        return self.critic(summaries).squeeze(1)
+
+    def export(self) -> Weights:
+        """Return a copy of the scorer for the kernel. Its last bias changes no choice."""
+        first, first_bias, second, second_bias, last, _ = (
+            np.array(parameter.detach().cpu().numpy().T, order="C")
+            for parameter in self.scorer.parameters()
+        )
+        return Weights(first, first_bias, second, second_bias, last[:, 0].copy())

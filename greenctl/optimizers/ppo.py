@@ -1,0 +1,86 @@
+"""Proximal policy optimization (Schulman et al., 2017), over the kernel's choices.
+
+- Every cell and user is an agent, and all share one policy and one critic.
+- An agent decides only when it has a real choice, so each step has its own discount.
+- Advantages are by GAE along each agent's own decisions, normalized over the batch.
+- The learning rate and the entropy bonus fall linearly to zero.
+"""
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from greenctl.jit import compiled
+from greenctl.optimizers.batches import options_of, summaries, tensor
+from greenctl.optimizers.experience import Experience
+from greenctl.optimizers.networks import Networks
+from greenctl.optimizers.training import Task, descend, torch_device, train
+from greenctl.packets.kernel.state import Records
+from greenctl.packets.learned import NetworkPolicy
+from greenctl.progress import Progress
+from greenctl.results.packet import Training
+from greenctl.scenario.models.learners import PpoSettings
+
+
+@compiled()
+def generalized_advantages(rows: Records, values: Records, gae_lambda: float) -> Records:
+    """Return GAE for each complete row. One that is still earning only lends its value."""
+    advantages = np.zeros(len(rows), np.float32)
+    for number in range(len(rows) - 1, -1, -1):
+        row = rows[number]
+        if row.is_complete:
+            advantages[number] = row.reward - values[number]
+            if row.next_row >= 0:
+                later = values[row.next_row] + gae_lambda * advantages[row.next_row]
+                advantages[number] += row.discount * later
+    return advantages
+
+
+def clipped_loss(log_ratio: Tensor, advantages: Tensor, clip: float) -> Tensor:
+    """Return minus the clipped surrogate objective."""
+    ratio = log_ratio.exp()
+    return -torch.minimum(ratio * advantages, ratio.clamp(1 - clip, 1 + clip) * advantages).mean()
+
+
+def train_ppo(
+    task: Task, settings: PpoSettings, progress: Progress
+) -> tuple[NetworkPolicy, Training]:
+    device = torch_device(settings.device, "ppo")
+    shuffler = np.random.default_rng(task.seed)
+    networks = Networks(torch.Generator().manual_seed(int(shuffler.integers(2**63)))).to(device)
+    optimizer = torch.optim.Adam(networks.parameters(), eps=1e-6, fused=True)
+
+    def update(experience: Experience, done: float) -> None:
+        rows, features = experience.gather(networks.export(), softmax=True)
+        if not experience.has_choices:
+            return
+        complete = np.flatnonzero(rows["is_complete"])
+        states = summaries(rows, features)
+        with torch.no_grad():
+            values = networks.values(tensor(states, device)).cpu().numpy()
+        advantages = generalized_advantages(rows, values, settings.gae_lambda)
+        returns = values + advantages
+        advantages = (advantages - advantages[complete].mean()) / (
+            advantages[complete].std() + 1e-8
+        )
+        choices, old_log_probabilities = rows["choice"].astype(np.int64), rows["log_probability"]
+
+        minibatches = -(-len(complete) // settings.minibatch)
+        for _ in range(settings.epochs):
+            for picked in np.array_split(shuffler.permutation(complete), minibatches):
+                log_policy = networks.scores(
+                    *options_of(rows, features, picked, device)
+                ).log_softmax(0)
+                log_chosen = log_policy.gather(0, tensor(choices[picked], device)[None])[0]
+                log_ratio = log_chosen - tensor(old_log_probabilities[picked], device)
+                policy_loss = clipped_loss(
+                    log_ratio, tensor(advantages[picked], device), settings.clip
+                )
+                entropy = -(log_policy.exp() * log_policy).sum() / len(picked)
+                value_loss = torch.nn.functional.mse_loss(
+                    networks.values(tensor(states[picked], device)), tensor(returns[picked], device)
+                )
+                loss = policy_loss + value_loss - settings.entropy_bonus * (1 - done) * entropy
+                descend(optimizer, loss, settings.learning_rate * (1 - done))
+
+    return train(task, settings, networks, update, progress)

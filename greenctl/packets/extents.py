@@ -1,0 +1,45 @@
+"""How long to simulate when the scenario does not say."""
+
+import math
+
+import numpy as np
+
+from greenctl.packets.blueprint import Blueprint
+from greenctl.packets.measure import Extent
+from greenctl.packets.streams import Purpose, traffic_sources
+from greenctl.scenario.models.settings import Simulation
+
+WARMUP_DEADLINES = 10
+LEAST_DEADLINES = 10
+MOST_CELL_SLOTS = 2e9
+
+
+def packets_to_judge(late_limit: float, allowed_late: int, least: int) -> float:
+    """Return the packets among which the limit allows `allowed_late`, within 1 to 5 x `least`."""
+    return float(np.clip(allowed_late / max(late_limit, 1e-9), least, 5 * least))
+
+
+def extent_for(blueprint: Blueprint, purpose: Purpose, packets: float, replications: int) -> Extent:
+    """Return an extent that holds about `packets`, and replays the longest trace whole."""
+    sim = blueprint.sim
+    sources = traffic_sources(blueprint.network, purpose)[0][sim.users["type"]]
+    deadline = sim.users["deadline"].max(initial=1)
+    slots = packets / max((1 / sources["mean_gap"]).sum(), 1e-12) / replications
+    if span := sources["trace_span"].max(initial=0):
+        slots = span * max(round(slots / span), 1)
+    slots = min(slots, MOST_CELL_SLOTS / len(sim.cells) / replications)
+    warmup = WARMUP_DEADLINES * deadline + sim.routes["travel"].max()
+    return Extent(
+        math.ceil(max(slots, LEAST_DEADLINES * deadline)), math.ceil(warmup), replications
+    )
+
+
+def evaluation_extent(blueprint: Blueprint, settings: Simulation, late_limit: float) -> Extent:
+    packets = packets_to_judge(late_limit, 300, 200_000)
+    default = extent_for(blueprint, Purpose.EVALUATION, packets, settings.replications)
+    slot_s = blueprint.network.slot_s
+    return Extent(
+        max(round(settings.duration_s / slot_s), 1) if settings.duration_s else default.slots,
+        default.warmup if settings.warmup_s is None else round(settings.warmup_s / slot_s),
+        settings.replications,
+    )

@@ -1,0 +1,169 @@
+"""What a learner sees of each option: physical ratios, never indices, so any network fits.
+
+Times are measured against the deadline, and open-ended figures are squashed into [0, 1).
+"""
+
+from greenctl.packets.kernel.choices import recent_use
+from greenctl.packets.kernel.guard import due_time, guarded_time
+from greenctl.packets.kernel.sleep import wake_time
+from greenctl.packets.kernel.state import Record, Records, Sim, inlined, inner
+
+FEATURE_NAMES = (
+    # The cell that chooses, or that the user would join.
+    "cell_shallowness",
+    "cell_target_shallowness",
+    "cell_time_to_wake",
+    "cell_has_backlog",
+    "cell_is_sending",
+    "cell_waiting_users",
+    "cell_work",
+    "cell_slack",
+    "cell_idle_time",
+    "cell_recent_use",
+    "cell_covered_traffic",
+    "cell_captive_share",
+    "cell_per_link",
+    "cell_time_to_ssb",
+    "cell_could_take_over",
+    "neighbours_with_backlog",
+    "neighbours_shallowness",
+    # The option.
+    "is_user_choice",
+    "is_present_choice",
+    "is_awake",
+    "interference",
+    "sending_energy",
+    "zoom_power",
+    "level_shallowness",
+    "level_time_to_wake",
+    "level_entry_cost",
+    "level_risk",
+    "wait",
+    "user_work",
+    "user_slack",
+    "user_traffic",
+    "user_is_alone",
+)
+FEATURES = len(FEATURE_NAMES)
+_OPTION = FEATURE_NAMES.index("is_user_choice")
+
+
+@inlined
+def _squash(value: float) -> float:
+    value = max(value, 0.0)
+    return value / (1 + value)
+
+
+@inlined
+def _describe_cell(sim: Sim, index: int, asking_user: int, out: Records) -> None:
+    """Fill in the cell's features, leaving out the user who asks."""
+    cell, now = sim.cells[index], sim.run.now
+    levels, deadline = sim.levels[cell.radio], cell.deadline
+    others, elsewhere = cell.waiting, 0
+    for position in range(cell.first_reach, cell.end_reach):
+        reach = sim.reach[position]
+        link = sim.users[reach.user].link
+        if reach.user == asking_user:
+            others -= link == reach.link
+        elif link >= 0 and link != reach.link:
+            elsewhere += 1
+    neighbours, backlogged, shallowness = 0, 0, 0.0
+    for neighbour in sim.neighbourhoods[index, 1:]:
+        if neighbour >= 0:
+            other = sim.cells[neighbour]
+            neighbours += 1
+            backlogged += other.waiting > 0
+            shallowness += sim.levels[other.radio, other.target].shallowness
+    out[0] = levels[cell.level].shallowness
+    out[1] = levels[cell.target].shallowness
+    out[2] = _squash(2 * (wake_time(sim, cell) - now) / deadline)
+    out[3] = others > 0
+    out[4] = others > 0 and cell.target == 0
+    out[5] = _squash(others / 2)
+    out[6] = _squash(cell.work) if others else 0
+    out[7] = _squash(2 * (cell.latest - now) / deadline) if others else 0
+    out[8] = 0 if cell.waiting else _squash((now - cell.idle_since) / deadline)
+    out[9] = _squash(recent_use(sim, cell))
+    out[10] = _squash(cell.covered_rate * deadline / 2)
+    out[11] = cell.captive_rate / cell.covered_rate if cell.covered_rate else 0
+    out[12] = cell.per_link
+    out[13] = (cell.next_ssb - now) / cell.ssb_period if cell.ssb_period else 0
+    out[14] = _squash(elsewhere)
+    out[15] = backlogged / max(neighbours, 1)
+    out[16] = shallowness / max(neighbours, 1)
+
+
+@inlined
+def _expected_interference(sim: Sim, user: int, link: int) -> float:
+    """Return the interference over the noise from the cells that are sending or about to."""
+    total = 0.0
+    for position in range(sim.interferers.shape[2]):
+        other = sim.interferers[user, link, position]
+        if other.cell >= 0 and sim.cells[other.cell].busy_position >= 0:
+            total += other.snr
+    return total
+
+
+@inlined
+def _jamming(sim: Sim, user: int, link: int) -> float:
+    """Return from 0 to 1 how much the present interference would slow the link."""
+    noise = 1 + sim.links[user, link].snr / 100
+    return _squash((_expected_interference(sim, user, link) / noise) ** 0.5 / 2)
+
+
+@inlined
+def _describe_cell_option(sim: Sim, cell: Record, option: Record, out: Records) -> None:
+    level, zooms = sim.levels[cell.radio, option.level], sim.zooms[cell.radio]
+    out[1] = option.level == cell.target and (option.level > 0 or option.zoom == cell.zoom)
+    out[2] = option.level == 0
+    index = cell.first_user
+    while index >= 0:
+        out[3] = max(out[3], _jamming(sim, index, sim.users[index].link))
+        index = sim.users[index].next_user
+    if option.level == 0 and cell.waiting:
+        out[4] = _squash(zooms[option.zoom].tx / zooms[cell.needed_zoom].tx - 1)
+        out[5] = _squash(10 * (zooms[option.zoom].power / zooms[cell.needed_zoom].power - 1))
+    out[6] = level.shallowness
+    out[7] = _squash(2 * level.wake / cell.deadline)
+    out[8] = _squash(2 * level.break_even / cell.deadline)
+    out[9] = option.risk / sim.run.risk_budget if option.risk else 0
+    if option.level and cell.waiting:
+        out[10] = _squash(2 * (option.alarm - sim.run.now) / cell.deadline)
+
+
+@inlined
+def _describe_user_option(sim: Sim, index: int, position: int, out: Records) -> None:
+    user, link = sim.users[index], sim.links[index, position]
+    cell = sim.cells[link.cell]
+    zooms = sim.zooms[cell.radio]
+    latest = due_time(sim, user) - guarded_time(link, user.queued_bits)
+    out[0] = 1
+    out[1] = position == user.link
+    out[3] = _jamming(sim, index, position)
+    out[4] = _squash(2 * (link.bit_cost / user.nominal_cost - 1))
+    out[5] = _squash(10 * (zooms[link.min_zoom].power / zooms[cell.zoom].power - 1))
+    out[8] = _squash(cell.wake_cost / (user.queued_bits * user.nominal_cost))
+    if cell.waiting:
+        out[10] = _squash(2 * (cell.latest - latest) / cell.deadline)
+    out[11] = _squash(user.queued_bits / link.mean_rate)
+    out[12] = _squash(2 * (latest - wake_time(sim, cell)) / cell.deadline)
+    out[13] = _squash(user.rate * cell.deadline)
+    out[14] = user.link >= 0 and sim.cells[sim.links[index, user.link].cell].waiting == 1
+
+
+@inner
+def observe(sim: Sim, out: Records) -> None:
+    """Write one row of features for each option of the agent whose turn it is."""
+    agent, user = sim.run.agent, sim.run.agent - len(sim.cells)
+    for choice in range(sim.run.option_count):
+        option, row = sim.options[choice], out[choice]
+        for feature in range(FEATURES):
+            row[feature] = out[0, feature] if choice and feature < _OPTION else 0
+        if user >= 0 or choice == 0:
+            _describe_cell(
+                sim, sim.links[user, option.link].cell if user >= 0 else agent, user, row
+            )
+        if user >= 0:
+            _describe_user_option(sim, user, option.link, row[_OPTION:])
+        else:
+            _describe_cell_option(sim, sim.cells[agent], option, row[_OPTION:])

@@ -1,0 +1,74 @@
+"""Stepping a batch of runs from Python: one choice at a time, or one slot at a time."""
+
+import numpy as np
+
+from greenctl.packets.kernel.choices import take_option
+from greenctl.packets.kernel.features import observe
+from greenctl.packets.kernel.loop import advance, settle_all
+from greenctl.packets.kernel.queues import attach, detach
+from greenctl.packets.kernel.radio import fade
+from greenctl.packets.kernel.sleep import set_target, set_zoom
+from greenctl.packets.kernel.state import NEEDS_ROOM, Records, Sim, entry, inlined, select
+
+TOTALS = np.dtype(
+    [*((name, np.int64) for name in ("status", "options", "slot", "late")), ("energy", np.float64)]
+)
+
+
+@inlined
+def _total(sim: Sim, status: int, totals: Records) -> None:
+    settle_all(sim)
+    totals.status, totals.energy, totals.late = status, 0.0, 0
+    totals.slot, totals.options = sim.run.now, sim.run.option_count if status >= 0 else 0
+    for cell in sim.cells:
+        totals.energy += cell.energy
+    for user in sim.users:
+        totals.late += user.late + user.dropped
+
+
+@entry
+def step_choices(batch: Sim, choices: Records, features: Records, totals: Records) -> bool:
+    """Take each run's choice (-1 for none), and observe its next. Return whether all had room."""
+    had_room = True
+    for index in range(len(choices)):
+        sim = select(batch, index)
+        if choices[index] >= 0 and sim.run.agent >= 0:
+            take_option(sim, sim.run.agent, min(choices[index], sim.run.option_count - 1))
+        status = advance(sim)
+        had_room &= status != NEEDS_ROOM
+        features[index] = 0
+        if status >= 0:
+            observe(sim, features[index])
+        _total(sim, status, totals[index])
+    return had_room
+
+
+@entry
+def set_slot_actions(batch: Sim, targets: Records, zooms: Records, links: Records) -> None:
+    """Set each cell's target and zoom, and each user's link; too large a number means the last."""
+    for index in range(len(targets)):
+        sim = select(batch, index)
+        for number, cell in enumerate(sim.cells):
+            set_target(sim, number, max(min(targets[index, number], cell.level_count - 1), 0))
+            set_zoom(sim, number, max(min(zooms[index, number], cell.zoom_count - 1), 0))
+        for number, user in enumerate(sim.users):
+            user.home = max(min(links[index, number], user.link_count - 1), 0)
+            if user.link >= 0 and user.link != user.home:
+                detach(sim, number)
+                attach(sim, number, user.home)
+
+
+@entry
+def run_slots(batch: Sim, ages: Records, fades: Records, totals: Records) -> bool:
+    """Run to the stop, and write each queue's age and each link's coming fade."""
+    had_room = True
+    for index in range(len(totals)):
+        sim = select(batch, index)
+        status = advance(sim)
+        had_room &= status != NEEDS_ROOM
+        _total(sim, status, totals[index])
+        for number, user in enumerate(sim.users):
+            ages[index, number] = sim.run.now - sim.packets[user.head].time if user.queued else 0
+            for link in range(user.link_count):
+                fades[index, number, link] = fade(sim, number, sim.links[number, link].cell)
+    return had_room

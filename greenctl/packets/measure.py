@@ -1,0 +1,142 @@
+"""Running a policy for a number of replications, and what was counted."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from greenctl.network.packet_network import Floats, Ints
+from greenctl.packets.blueprint import Blueprint
+from greenctl.packets.kernel.loop import count_overdue
+from greenctl.packets.kernel.state import Records
+from greenctl.packets.policies import Policy
+from greenctl.packets.runs import Runs
+
+USER_COUNTS = ["delivered", "late", "dropped", "arrived_bits", "sent_bits", "dropped_bits", "delay_sum", "throughput_sum"]
+CELL_COUNTS = ("wakes", "guard_wakes", "guard_bars")
+
+# Short enough that Ctrl-C is answered at once.
+CELL_SLOTS_PER_CALL = 3_000_000
+
+
+@dataclass(frozen=True)
+class Extent:
+    """How much to simulate."""
+
+    slots: int
+    warmup: int
+    replications: int = 1
+
+
+@dataclass(frozen=True)
+class Measurement:
+    """Counts after the warm-up, in slots and watt-slots, summed over the replications."""
+
+    slots: int
+    replication_w: Floats
+    """[replication] the whole network's mean power."""
+    replication_late: Ints
+    state_time: Floats
+    """[C, state]."""
+    state_energy: Floats
+    surface_w: Floats
+    """[S]."""
+    users: dict[str, Floats]
+    """[U] by the names in USER_COUNTS, and "overdue"."""
+    cells: dict[str, Floats]
+    """[C] by the names in CELL_COUNTS."""
+    delays: Ints
+    """[UE type, bin]."""
+
+    @property
+    def power_w(self) -> float:
+        return float(self.replication_w.mean())
+
+    @property
+    def cell_w(self) -> Floats:
+        return self.state_energy.sum(axis=1) / self.slots
+
+    @property
+    def late(self) -> Floats:
+        """[U] packets finished late, dropped, or past their deadline at the end."""
+        return self.users["late"] + self.users["dropped"] + self.users["overdue"]
+
+    @property
+    def packets(self) -> Floats:
+        """[U] the packets whose fate is known."""
+        return self.users["delivered"] + self.users["dropped"] + self.users["overdue"]
+
+    @property
+    def late_share(self) -> float:
+        return float(self.late.sum() / max(self.packets.sum(), 1))
+
+    @property
+    def late_share_bound(self) -> float:
+        """The share of late packets plus two standard errors; late packets come in bursts."""
+        late = self.replication_late
+        variance = max(late.sum(), len(late) * late.var(ddof=1) if len(late) > 1 else 0)
+        return float((late.sum() + 2 * math.sqrt(variance)) / max(self.packets.sum(), 1))
+
+
+def _run(runs: Runs, policy: Policy, stop: int) -> None:
+    step = max(CELL_SLOTS_PER_CALL // len(runs.blueprint.sim.cells), 1)
+    for slot in (*range(int(runs.sim.run["now"][0]) + step, stop, step), stop):
+        policy.run_to(runs, slot)
+
+
+def _counts(runs: Runs) -> dict[str, Records]:
+    sim = runs.sim
+    return {
+        **{name: sim.users[name].copy() for name in USER_COUNTS},
+        **{name: sim.cells[name].copy() for name in CELL_COUNTS},
+        "time": sim.usage["time"].copy(),
+        "energy": sim.usage["energy"].copy(),
+        "steering": sim.surfaces["steering_slots"].copy(),
+        "delays": sim.delays.copy(),
+    }
+
+
+def surface_energy(blueprint: Blueprint, steering_slots: Ints, slots: int | Ints) -> Floats:
+    """Return the watt-slots of [run, surface]."""
+    pools = blueprint.network.surfaces
+    if pools is None:
+        return np.zeros(steering_slots.shape)
+    return pools.power_w * np.where(pools.always_on, slots, steering_slots)
+
+
+def _count_batch(runs: Runs, policy: Policy, extent: Extent, first: int) -> dict[str, Records]:
+    for index in range(runs.count):
+        policy.begin(runs, index, first + index)
+    _run(runs, policy, extent.warmup)
+    before = _counts(runs)
+    _run(runs, policy, extent.warmup + extent.slots)
+    counts = {name: after - before[name] for name, after in _counts(runs).items()}
+    counts["overdue"] = np.zeros(runs.sim.users.shape, np.int64)
+    count_overdue(runs.sim, counts["overdue"])
+    counts["surfaces"] = surface_energy(runs.blueprint, counts["steering"], extent.slots)
+    return counts
+
+
+def measure(runs: Runs, policy: Policy, extent: Extent) -> Measurement:
+    """Run the replications, `runs.count` at a time."""
+    totals: dict[str, Records] = {}
+    energy: list[float] = []
+    late: list[int] = []
+    for first in range(0, extent.replications, runs.count):
+        counts = _count_batch(runs, policy, extent, first)
+        counts = {name: value[: extent.replications - first] for name, value in counts.items()}
+        energy.extend(counts["energy"].sum(axis=(1, 2)) + counts["surfaces"].sum(axis=1))
+        late.extend((counts["late"] + counts["dropped"] + counts["overdue"]).sum(axis=1))
+        totals = {name: totals.get(name, 0) + value.sum(axis=0) for name, value in counts.items()}
+    slots = extent.slots * extent.replications
+    return Measurement(
+        slots=slots,
+        replication_w=np.array(energy) / extent.slots,
+        replication_late=np.array(late),
+        state_time=totals["time"],
+        state_energy=totals["energy"],
+        surface_w=totals["surfaces"] / slots,
+        users={name: totals[name] for name in (*USER_COUNTS, "overdue")},
+        cells={name: totals[name] for name in CELL_COUNTS},
+        delays=totals["delays"],
+    )

@@ -1,0 +1,73 @@
+"""Judging candidate policies on traffic that the evaluation never uses."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Generic, TypeVar
+
+from greenctl.packets.blueprint import Blueprint
+from greenctl.packets.caution import CAUTIONS, Caution
+from greenctl.packets.extents import extent_for, packets_to_judge
+from greenctl.packets.measure import Measurement, measure
+from greenctl.packets.policies import Policy, no_sleep
+from greenctl.packets.runs import Runs
+from greenctl.packets.streams import Purpose
+
+Candidate = TypeVar("Candidate", bound=Policy)
+
+# Replays of one capture are not independent, so their spread understates the risk.
+TRACE_LIMIT_SHARE = 0.5
+# Going right up to the QoS limit must save at least this share of the power to be worth it.
+PRICE_OF_THE_LIMIT = 0.003
+
+
+@dataclass(frozen=True)
+class Trial(Generic[Candidate]):
+    """A policy and how it did. A lower `rank` is better: first QoS, then power."""
+
+    policy: Candidate
+    measured: Measurement
+    rank: tuple[float, float]
+
+    @property
+    def is_acceptable(self) -> bool:
+        return self.rank[0] <= 1
+
+
+class Judge:
+    """Measures policies on the same traffic."""
+
+    def __init__(
+        self, blueprint: Blueprint, seed: int, purpose: Purpose, late_limit: float
+    ) -> None:
+        self.runs = Runs(blueprint, seed, purpose)
+        self.extent = extent_for(blueprint, purpose, packets_to_judge(late_limit, 80, 30_000), 4)
+        has_traces = blueprint.sim.sources["trace_span"].any()
+        self.late_limit = late_limit * (TRACE_LIMIT_SHARE if has_traces else 1)
+        awake = measure(self.runs, no_sleep(blueprint), self.extent)
+        # Where even staying awake misses the limit, a policy need only be about as punctual.
+        self.attainable = max(self.late_limit, 1.05 * awake.late_share_bound)
+
+    def trial(self, policy: Candidate) -> Trial[Candidate]:
+        measured = measure(self.runs, policy, self.extent)
+        late = measured.late_share_bound
+        grade = 0 if late <= self.late_limit else 1 if late <= self.attainable else 2 + late
+        price = PRICE_OF_THE_LIMIT * min(late / self.attainable, 1) if late else 0
+        return Trial(policy, measured, (grade, measured.power_w * (1 + price)))
+
+    def boldest(
+        self, with_caution: Callable[[Caution], Candidate], first: Caution
+    ) -> Trial[Candidate]:
+        """Return the best of the guard's settings, walking from `first` while that helps."""
+        best = self.trial(with_caution(first))
+        if best.rank[0] == 0:
+            for caution in reversed(CAUTIONS[: CAUTIONS.index(first)]):
+                trial = self.trial(with_caution(caution))
+                if trial.rank >= best.rank:
+                    break
+                best = trial
+            return best
+        for caution in CAUTIONS[CAUTIONS.index(first) + 1 :]:
+            best = min(best, self.trial(with_caution(caution)), key=lambda trial: trial.rank)
+            if best.rank[0] == 0 or (best.is_acceptable and self.attainable > self.late_limit):
+                break
+        return best

@@ -1,0 +1,156 @@
+"""`tuned`: the best just-in-time rule that a search finds on training traffic."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from greenctl.network.packet_network import Ints
+from greenctl.packets.blueprint import Blueprint
+from greenctl.packets.caution import USUAL_CAUTION
+from greenctl.packets.gathering import gather
+from greenctl.packets.measure import Extent, Measurement, measure
+from greenctl.packets.policies import Rule, deepest_levels, no_sleep, wake_on_arrival
+from greenctl.packets.streams import Purpose
+from greenctl.packets.trials import Judge, Trial
+from greenctl.progress import Progress, silent
+
+TOLERANCES = (1.1, 1.3, 2.0, np.inf)
+MOST_ROUNDS = 60
+LATE_ALLOWANCE = 0.8
+
+
+@dataclass(frozen=True)
+class Change:
+    """New homes for some users, or a new depth for one cell."""
+
+    cells: Ints
+    users: Ints
+    links: Ints
+    depth: int | None = None
+
+
+def _serving(blueprint: Blueprint, home: Ints) -> Ints:
+    return blueprint.sim.links["cell"][np.arange(len(home)), home]
+
+
+def _changes(blueprint: Blueprint, rule: Rule) -> Iterator[Change]:
+    """Yield the rule's neighbours: another depth, gathering on a cell, emptying it, one move."""
+    sim, serving = blueprint.sim, _serving(blueprint, rule.home)
+    deepest = deepest_levels(blueprint, rule.home, "wake")
+    in_use = np.isin(sim.links["cell"], serving) & (sim.links["usable"] > 0)
+
+    def moving(users: Ints, links: Ints) -> Change:
+        return Change(np.union1d(serving[users], sim.links["cell"][users, links]), users, links)
+
+    for cell, record in enumerate(sim.cells):
+        reach = sim.reach[record["first_reach"] : record["end_reach"]]
+        is_own = serving[reach["user"]] == cell
+        own, others = reach["user"][is_own], reach[~is_own]
+        for depth in (rule.depth[cell] + 1, rule.depth[cell] - 1):
+            if len(own) and 0 <= depth <= deepest[cell]:
+                yield Change(np.array([cell]), own[:0], own[:0], depth)
+        if len(others) > 1:
+            yield moving(others["user"], others["link"])
+        elsewhere = in_use[own] & (sim.links["cell"][own] != cell)
+        if len(own) > 1 and elsewhere.any(axis=1).all():
+            yield moving(own, elsewhere.argmax(axis=1))
+        for position in range(len(others)):
+            yield moving(others["user"][position : position + 1], others["link"][[position]])
+
+
+def _changed(blueprint: Blueprint, rule: Rule, changes: list[Change]) -> Rule:
+    home, depth = rule.home.copy(), rule.depth.copy()
+    for change in changes:
+        home[change.users] = change.links
+    safe = deepest_levels(blueprint, home)
+    for change in changes:
+        depth[change.cells] = safe[change.cells] if change.depth is None else change.depth
+    return replace(rule, home=home, depth=depth)
+
+
+def _late_by_cell(blueprint: Blueprint, rule: Rule, measured: Measurement) -> Ints:
+    cells = np.maximum(_serving(blueprint, rule.home), 0)
+    return np.bincount(cells, measured.late, len(rule.depth))
+
+
+def _pick_apart(changes: list[Change]) -> tuple[list[Change], list[Change]]:
+    """Split off changes that share no cell, which one run can judge together."""
+    taken: set[int] = set()
+    picked: list[Change] = []
+    rest: list[Change] = []
+    for change in changes:
+        cells = change.cells.tolist()
+        is_apart = taken.isdisjoint(cells)
+        (picked if is_apart else rest).append(change)
+        taken.update(cells if is_apart else ())
+    return picked, rest
+
+
+def _improve(judge: Judge, rule: Rule, progress: Progress) -> Rule:
+    """Try many changes in each run, and keep those that make their own cells cheaper."""
+    blueprint, extent = judge.runs.blueprint, judge.extent
+    extent = Extent(extent.slots, extent.warmup)
+    order = np.random.default_rng(judge.runs.seed)
+    measured, untried = measure(judge.runs, rule, extent), None
+    for number in range(MOST_ROUNDS):
+        progress("tuning the rule", number / MOST_ROUNDS, f"{measured.power_w:.4g} W")
+        if untried is None:
+            # Depths and whole cells first: they matter more than single users.
+            untried = sorted(
+                _changes(blueprint, rule),
+                key=lambda one: (len(one.users) == 1) + 2 * order.random(),
+            )
+        changes, untried = _pick_apart(untried)
+        if not changes:
+            break
+        proposal = _changed(blueprint, rule, changes)
+        proposed = measure(judge.runs, proposal, extent)
+        saved_w = measured.cell_w - proposed.cell_w
+        added_late = _late_by_cell(blueprint, proposal, proposed)
+        added_late -= _late_by_cell(blueprint, rule, measured)
+        spare = LATE_ALLOWANCE * judge.attainable * measured.packets.sum() - measured.late.sum()
+        kept = []
+        for change in sorted(changes, key=lambda one: -saved_w[one.cells].sum()):
+            late = added_late[change.cells].sum()
+            if saved_w[change.cells].sum() > 1e-9 and late <= max(spare, 0):
+                kept.append(change)
+                spare -= late
+        if kept:
+            rule, untried = _changed(blueprint, rule, kept), None
+            is_same = len(kept) == len(changes)
+            measured = proposed if is_same else measure(judge.runs, rule, extent)
+    return rule
+
+
+def tune(
+    blueprint: Blueprint, seed: int, late_limit: float, progress: Progress = silent
+) -> Trial[Rule]:
+    """Search over association, depths and the guard's caution."""
+    progress("tuning the rule", 0, "")
+    judge = Judge(blueprint, seed, Purpose.TRAINING, late_limit)
+
+    def calibrated(rule: Rule) -> Trial[Rule]:
+        return judge.boldest(
+            lambda caution: replace(rule, caution=caution), rule.caution or USUAL_CAUTION
+        )
+
+    def best_of(trials: list[Trial[Rule]]) -> Trial[Rule]:
+        return min(trials, key=lambda trial: trial.rank)
+
+    strongest = replace(wake_on_arrival(blueprint), caution=USUAL_CAUTION)
+    trials = [calibrated(strongest)]
+    if blueprint.sim.cells["ssb_period"].any():
+        trials.append(calibrated(replace(strongest, waits_for_last_ssb=False)))
+    first = best_of(trials).policy
+    for tolerance in TOLERANCES:
+        home = gather(blueprint, tolerance)
+        if not any(np.array_equal(home, trial.policy.home) for trial in trials):
+            rule = replace(first, home=home, depth=deepest_levels(blueprint, home))
+            trial = judge.trial(rule)
+            is_promising = trial.measured.power_w < best_of(trials).measured.power_w
+            trials.append(calibrated(rule) if is_promising else trial)
+    trials.append(calibrated(_improve(judge, best_of(trials).policy, progress)))
+    trials += [judge.trial(wake_on_arrival(blueprint)), judge.trial(no_sleep(blueprint))]
+    progress("tuning the rule", 1, "")
+    return best_of(trials)

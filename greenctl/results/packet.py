@@ -1,0 +1,111 @@
+"""The report of the packet study."""
+
+from typing import Literal
+
+from greenctl.results.report import Energy, Part, Qos, Report
+from greenctl.results.ris import RisReport
+
+
+class Service(Part):
+    """What some users' packets met. Delays and throughput are absent if none was delivered."""
+
+    packets: int
+    late_pct: float
+    delay_mean_ms: float | None = None
+    throughput_mbps: float | None = None
+    """The mean over packets of size over delay."""
+
+
+class Delays(Service):
+    """A service with its delay percentiles."""
+
+    delay_p50_ms: float | None = None
+    delay_p95_ms: float | None = None
+    delay_p99_ms: float | None = None
+
+
+class TypeService(Delays):
+    deadline_ms: float
+
+
+class UserService(Service):
+    name: str
+
+
+class PacketQos(Delays, Qos):
+    max_late_pct: float
+    dropped_packets: int
+    by_ue_type: dict[str, TypeService] | None = None
+    worst_user: UserService | None = None
+    user_throughput_p5_mbps: float | None = None
+    user_throughput_p50_mbps: float | None = None
+    uncovered_users: list[str] | None = None
+
+
+class StateUse(Part):
+    time_pct: float
+    energy_j: float
+
+
+class CellUse(Part):
+    """`states` has "active", "idle", "transition" and "ssb", then the sleep levels by name."""
+
+    mean_power_w: float
+    states: dict[str, StateUse]
+    zoom_pct: dict[str, float] | None = None
+    """The share of the sending time at each zoom level."""
+    wakes_per_s: float
+
+
+class Guard(Part):
+    """How often the deadline guard stepped in."""
+
+    forced_wakes_pct: float
+    """The share of wake-ups at which it left no other choice."""
+    forced_wakes_per_s: float
+    barred_sleeps_per_s: float
+    """Sleep levels that it took from a cell with empty queues."""
+
+
+class Baseline(Part):
+    energy: Energy
+    qos: PacketQos
+    excess_power_w: float
+    """The reported policy's power less this one's."""
+    excess_power_ci95_w: float | None = None
+    """From the differences on the same traffic, so tighter than either figure's own."""
+
+
+class CurvePoint(Part):
+    """A checkpoint on validation traffic."""
+
+    steps: int
+    seconds: float
+    power_w: float
+    late_pct: float
+    reward: float | None = None
+    """The paper preset's own reward."""
+
+
+class Training(Part):
+    seconds: float
+    steps: int
+    slots: int | None = None
+    interrupted: bool | None = None
+    curve: list[CurvePoint] = []
+
+
+class PacketReport(Report):
+    """`timing.slots` and `energy.total_j` cover all replications."""
+
+    study: Literal["packet"] = "packet"
+    qos: PacketQos
+    cells: dict[str, CellUse]
+    simulated_s: float
+    replication_power_w: list[float]
+    guard: Guard | None = None
+    baselines: dict[str, Baseline] | None = None
+    better_baseline: str | None = None
+    """The fixed policy to prefer to this one, if there is one."""
+    training: Training | None = None
+    ris: RisReport | None = None

@@ -1,0 +1,141 @@
+"""Evaluating a policy beside its baselines, into a report and the data for its pictures."""
+
+import time
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from greenctl.packets.figures import packet_figures, watch
+from greenctl.packets.floor import floor_power_w
+from greenctl.packets.measure import Measurement
+from greenctl.packets.policies import Policy, Rule
+from greenctl.packets.slots import SlotPolicy
+from greenctl.packets.summary import summarize_cells, summarize_guard, summarize_qos
+from greenctl.results.intervals import half_width_95
+from greenctl.results.outcome import Outcome
+from greenctl.results.packet import Baseline, PacketQos, PacketReport, Training
+from greenctl.results.report import Energy, Timing, summarize_energy
+from greenctl.results.ris import RisReport
+from greenctl.scenario.studies import PACKET
+from greenctl.workflows.packet_setup import PacketSetup
+
+
+@dataclass(frozen=True)
+class Subject:
+    """The policy to report on. All but the fixed policies are set beside every one of those."""
+
+    name: str
+    policy: Policy
+    training: Training | None = None
+    files: Mapping[str, bytes] = field(default_factory=dict)
+    warnings: tuple[str, ...] = ()
+
+
+def _energy(setup: PacketSetup, measured: Measurement, no_sleep_w: float) -> Energy:
+    network, sent = setup.evaluation.network, measured.users["sent_bits"]
+    surfaces_w = 0.0 if network.surfaces is None else network.surfaces.power_w.sum()
+    total_j = measured.power_w * measured.slots * network.slot_s
+    return summarize_energy(
+        measured.power_w,
+        no_sleep_w,
+        network.cells.full_load_w.sum() + surfaces_w,
+        setup.scenario.tariff,
+        mean_power_ci95_w=half_width_95(measured.replication_w.tolist()),
+        floor_power_w=floor_power_w(setup.evaluation, sent / measured.slots),
+        total_j=total_j,
+        bits_per_joule=sent.sum() / total_j if total_j else None,
+    )
+
+
+def _qos(setup: PacketSetup, measured: Measurement, by_user: bool = False) -> PacketQos:
+    return summarize_qos(setup.network, measured, setup.scenario.qos.max_late_pct, by_user)
+
+
+def _baseline(
+    setup: PacketSetup, own: Measurement, other: Measurement, no_sleep_w: float
+) -> Baseline:
+    return Baseline(
+        energy=_energy(setup, other, no_sleep_w),
+        qos=_qos(setup, other),
+        excess_power_w=own.power_w - other.power_w,
+        excess_power_ci95_w=half_width_95((own.replication_w - other.replication_w).tolist()),
+    )
+
+
+def better_baseline(is_met: bool, baselines: Mapping[str, Baseline]) -> str | None:
+    """Return the cheapest fixed policy that keeps QoS, if it draws less or we miss QoS."""
+    keeping = {name: baseline for name, baseline in baselines.items() if baseline.qos.met}
+    best = max(keeping, key=lambda name: keeping[name].excess_power_w, default=None)
+    return best if best and (keeping[best].excess_power_w > 0 or not is_met) else None
+
+
+def _ris(setup: PacketSetup, subject: Subject, measured: Measurement) -> RisReport | None:
+    if setup.surfaces is None:
+        return None
+    bare = setup.without_surfaces()
+    is_tuned = subject.name in ("tuned", "dccn")
+    without = bare.measure(bare.tuned.policy if is_tuned else subject.policy)
+    return setup.surfaces.report(
+        float(measured.surface_w.sum()), measured.power_w, without.power_w, _qos(bare, without).met
+    )
+
+
+def _is_guarded(policy: Policy) -> bool:
+    return (
+        policy.caution is not None
+        if isinstance(policy, Rule)
+        else not isinstance(policy, SlotPolicy)
+    )
+
+
+def _sample_warnings(qos: PacketQos) -> list[str]:
+    if not qos.max_late_pct or qos.packets * qos.max_late_pct / 100 >= 3:
+        return []
+    return [
+        f"{qos.packets:,} packets are too few to judge a limit of {qos.max_late_pct:g}% late: "
+        "raise `simulation.duration_s`"
+    ]
+
+
+def packet_outcome(setup: PacketSetup, subject: Subject) -> Outcome:
+    is_fixed = subject.name in PACKET.policies
+    rivals = {
+        name: setup.fixed_policy(name) for name in ("no-sleep",) * is_fixed or PACKET.policies
+    }
+    policies: dict[str, Policy] = {**rivals, subject.name: subject.policy}
+    measurements = {}
+    for name, policy in policies.items():
+        setup.progress("evaluating", len(measurements) / len(policies), name)
+        started = time.perf_counter()
+        measurements[name] = setup.measure(policy)
+    seconds, own = time.perf_counter() - started, measurements[subject.name]
+    no_sleep_w, qos = measurements["no-sleep"].power_w, _qos(setup, own, by_user=True)
+    baselines = {
+        name: _baseline(setup, own, measurements[name], no_sleep_w)
+        for name in (() if is_fixed else rivals)
+    }
+    report = PacketReport(
+        scenario=setup.scenario.name,
+        policy=subject.name,
+        seed=setup.seed,
+        energy=_energy(setup, own, no_sleep_w),
+        qos=qos,
+        timing=Timing(slots=own.slots, seconds=seconds),
+        warnings=[*subject.warnings, *_sample_warnings(qos)] or None,
+        cells=summarize_cells(setup.network, own),
+        simulated_s=own.slots * setup.network.slot_s,
+        replication_power_w=own.replication_w.tolist(),
+        guard=summarize_guard(setup.network, own) if _is_guarded(subject.policy) else None,
+        baselines=baselines or None,
+        better_baseline=better_baseline(qos.met, baselines),
+        training=subject.training,
+        ris=_ris(setup, subject, own),
+    )
+    runs = setup.evaluation_runs()
+    watched = {name: watch(runs, policy, setup.extent.warmup) for name, policy in policies.items()}
+    places = {
+        name: (ris.x_m, ris.y_m) for name, ris in setup.scenario.ris.items() if setup.surfaces
+    }
+    figures = packet_figures(setup.network, own, watched, subject.name, places)
+    setup.progress("evaluating", 1, "")
+    files = {**subject.files, **(setup.surfaces.files() if setup.surfaces else {})}
+    return Outcome(report, files | {"figures.json": figures.model_dump_json().encode()})
