@@ -121,7 +121,8 @@ def _changed(node: Node | None, shape: Shape, keys: KeyPath, depth: int, change:
         raise refusal(change.position, "bad-path", f"{above} has no {quoted(key)} inside it")
     if key not in shape.fields and key not in entries and (removes or not is_last):
         dotted = any(name.startswith(f"{key}.") for name in entries)
-        hint = _PATH_HINT if dotted else suggestion(key, entries)
+        adding = "to add it, set it whole: PATH={key: value}"
+        hint = _PATH_HINT if dotted else suggestion(key, entries) or adding
         problem = Problem("unknown-name", keys, f"{above} does not define {quoted(key)}", hint)
         raise ScenarioError(at(change.position, problem))
     if removes:

@@ -19,7 +19,7 @@ from greenctl.scenario.nodes import Node, Origin, Position, Source, node_of
 from greenctl.scenario.shapes import shape_of
 from greenctl.scenario.type_errors import type_problems
 from greenctl.scenario.values import FLAGS, Reader
-from greenctl.scenario.wording import quoted
+from greenctl.scenario.wording import closest, quoted
 
 _SALVAGE_ROUNDS = 4
 _LEFT_TO_HEIRS = {"missing-key", "removes-nothing"}
@@ -62,6 +62,9 @@ def is_abstract(tree: Node) -> bool:
 
 def build(tree: Node, record: bool = False) -> Built:
     """Check a tree. The `record` of a past run is only read: its data files may be gone."""
+    if _is_foreign(tree):
+        hint = "`--exclude` leaves such files out of a folder's search"
+        return Built(None, [Problem("not-a-scenario", (), "this is not a scenario file", hint)])
     reader = Reader()
     flag = tree.child("abstract")
     entries = dict(tree.entries)
@@ -82,6 +85,13 @@ def build(tree: Node, record: bool = False) -> Built:
         problems += reader.missing_files() + _cross_check(scenario)
     scenario._origin = Origin(tree, dict(scenario.__dict__))
     return Built(None if has_errors(problems) else scenario, problems)
+
+
+def _is_foreign(tree: Node) -> bool:
+    """Tell whether a file is some other program's, which has none of the language's keys."""
+    keys = [key for key in tree.entries if key not in ("name", "version")]
+    known = [*shape_of(Scenario).fields, "abstract"]
+    return bool(keys) and not any(key in known or closest(key, known) for key in keys[:50])
 
 
 @cache

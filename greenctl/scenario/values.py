@@ -8,8 +8,9 @@ from typing import Any
 
 from greenctl.problems import KeyPath, Problem
 from greenctl.scenario import limits
+from greenctl.scenario.models.scenario import Scenario
 from greenctl.scenario.nodes import Node
-from greenctl.scenario.shapes import Shape
+from greenctl.scenario.shapes import Shape, shape_of
 from greenctl.scenario.wording import closest, quoted, suggestion
 
 FLAGS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
@@ -48,6 +49,13 @@ def unknown_key(path: KeyPath, shape: Shape) -> Problem:
         if len(other_unit) == 1 and closest(key, shape.fields) in (None, other_unit[0]):
             hint = f"did you mean {quoted(other_unit[0])}?"
     return Problem("unknown-key", path, f"unknown key {quoted(key)}", hint)
+
+
+def data_files(tree: Node) -> list[Path]:
+    """Return the files that a scenario's tree names, and that exist."""
+    reader = Reader()
+    reader.value(tree, shape_of(Scenario))
+    return [path for path in dict.fromkeys(reader.files.values()) if path.is_file()]
 
 
 class Reader:

@@ -1,5 +1,6 @@
 """YAML text to a tree of nodes. Scalars stay text until the language says what they are."""
 
+import io
 import re
 from collections.abc import Iterator
 from pathlib import Path
@@ -68,6 +69,15 @@ def parse(source: Source, start: int = 0) -> Node:
     if not errors:
         raise refusal(Position(source), "syntax", "this is not valid YAML")
     raise _syntax_error(source, max(reversed(errors), key=lambda e: e.problem_mark.line), start)
+
+
+def dump(values: dict[str, Any]) -> bytes:
+    """Return values as YAML, in their own order: that of sleep levels and mixes has a meaning."""
+    yaml, text = YAML(typ="safe"), io.BytesIO()
+    yaml.representer.sort_base_mapping_type_on_output = False
+    yaml.width = 100
+    yaml.dump(values, text)
+    return text.getvalue()
 
 
 def _syntax_error(source: Source, error: Any, start: int) -> Exception:

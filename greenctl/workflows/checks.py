@@ -19,7 +19,7 @@ from greenctl.scenario.diagnostics import (
 from greenctl.scenario.loader import build, read_scenario_tree
 from greenctl.scenario.models.scenario import Scenario
 from greenctl.scenario.nodes import Node
-from greenctl.scenario.studies import PACKET, STUDIES, studies_in
+from greenctl.scenario.studies import PACKET, STUDIES, algos_of, studies_in
 
 
 @dataclass(frozen=True)
@@ -76,15 +76,25 @@ def _physical(scenario: Scenario) -> Iterator[Problem]:
         return
     modules = {
         "network.packet_checks": PACKET.is_in(scenario),
+        "workflows.surface_checks": "dccn" in algos_of(scenario),
         "network.capacity_checks": scenario.sleep_tables,
         "workflows.counter_checks": scenario.counters or scenario.measured_energy,
     }
     for module in (name for name, applies in modules.items() if applies):
         if find_spec(f"greenctl.{module}") is None:
             continue
-        try:
-            yield from import_module(f"greenctl.{module}").check(scenario)
-        except ProblemsFound as found:
-            yield from found.problems
-        except InputError as error:
-            yield Problem("bad-data", (), str(error))
+        problems = _run_check(module, scenario)
+        yield from problems
+        if has_errors(problems):  # a later check may compile what this one has refused
+            return
+
+
+def _run_check(module: str, scenario: Scenario) -> list[Problem]:
+    problems: list[Problem] = []
+    try:
+        problems.extend(import_module(f"greenctl.{module}").check(scenario))
+    except ProblemsFound as found:
+        problems += found.problems
+    except InputError as error:
+        problems.append(Problem("bad-data", (), str(error)))
+    return problems

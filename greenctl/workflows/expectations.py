@@ -1,25 +1,28 @@
 """A test's `expect`: whether it makes sense, and whether a report meets it."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 from greenctl.problems import KeyPath, Problem
 from greenctl.results.any_report import report_model
 from greenctl.scenario.changes import split_path
 from greenctl.scenario.diagnostics import path_text
-from greenctl.scenario.models.runs import Expectation, ScenarioTest
+from greenctl.scenario.models.runs import Expectation
 from greenctl.scenario.shapes import Shape, shape_of
 from greenctl.scenario.values import FLAGS, number
 from greenctl.scenario.wording import quoted, suggestion
 
+Expectations = Mapping[str, Expectation]
+_LIMITED = ("late_pct", "shortfall_pct", "worst_cell_shortfall_pct")
 
-def check(name: str, test: ScenarioTest, study: str | None) -> Iterator[Problem]:
-    """Yield what is wrong with a test's expectations, before it is run."""
-    if not test.expect:
+
+def check(at: KeyPath, expect: Expectations, study: str | None) -> Iterator[Problem]:
+    """Yield what is wrong with the expectations at a path, before anything is run."""
+    if not expect:
         hint = "such as `energy.mean_power_w: {max: 1.6}`"
-        yield Problem("bad-expectation", ("tests", name, "expect"), "nothing is expected", hint)
-    for text, expectation in test.expect.items():
-        path = ("tests", name, "expect", text)
+        yield Problem("bad-expectation", at, "nothing is expected", hint)
+    for text, expectation in expect.items():
+        path = (*at, text)
         if flaw := _flaw(expectation):
             yield Problem("bad-expectation", path, flaw)
         if (keys := split_path(text)) is None:
@@ -55,29 +58,44 @@ def _unknown(keys: tuple[str, ...], depth: int, known: list[str], path: KeyPath)
     return Problem("unknown-report-path", path, message, suggestion(keys[depth], known))
 
 
-def failures(name: str, test: ScenarioTest, report: dict[str, Any]) -> Iterator[Problem]:
+def failures(at: KeyPath, expect: Expectations, report: dict[str, Any]) -> Iterator[Problem]:
     """Yield each expectation that a report does not meet."""
-    for text, expectation in test.expect.items():
-        path, keys = ("tests", name, "expect", text), split_path(text) or ()
-        value: Any = report
-        for depth, key in enumerate(keys):
-            inside = _inside(value)
-            if key not in inside:
-                yield _unknown(keys, depth, list(inside), path)
-                break
-            value = inside[key]
+    for text, expectation in expect.items():
+        path, keys = (*at, text), split_path(text) or ()
+        depth, value = _descend(report, keys)
+        if depth < len(keys):
+            yield _unknown(keys, depth, list(_inside(value)), path)
         else:
-            yield from (
-                Problem("expectation", path, f"{text} {m}") for m in _misses(expectation, value)
-            )
-    about_qos = any((split_path(text) or ())[:1] == ("qos",) for text in test.expect)
-    if not report["qos"]["met"] and not about_qos:
-        figures = ", ".join(f"{k} is {shown(v)}" for k, v in report["qos"].items() if k in _LIMITED)
+            for miss in _misses(expectation, value):
+                yield Problem("expectation", path, f"{text} {miss}")
+
+
+def unexpected_qos_miss(
+    at: KeyPath, expect: Expectations, report: dict[str, Any]
+) -> Iterator[Problem]:
+    """Yield a failure if the run misses QoS, and nothing is expected of the limit it broke."""
+    qos = report["qos"]
+    stated = {keys[-1] for keys in map(split_path, expect) if keys and keys[0] == "qos"}
+    if not qos["met"] and not stated & {"met", *_LIMITED}:
+        figures = ", ".join(f"qos.{key} is {shown(qos[key])}" for key in _LIMITED if key in qos)
         hint = "if that is intended, expect `qos.met: {equals: false}`"
-        yield Problem("qos-missed", ("tests", name), f"the run misses QoS: {figures}", hint)
+        yield Problem("qos-missed", at, f"the run misses QoS: {figures}", hint)
 
 
-_LIMITED = ("late_pct", "shortfall_pct", "worst_cell_shortfall_pct")
+def value_at(report: dict[str, Any], path: str) -> Any:
+    """Return a report's value, or None if it has no such path."""
+    keys = split_path(path) or ()
+    depth, value = _descend(report, keys)
+    return value if depth == len(keys) else None
+
+
+def _descend(value: Any, keys: tuple[str, ...]) -> tuple[int, Any]:
+    """Return how many of the keys exist, and the value that they lead to."""
+    for depth, key in enumerate(keys):
+        if key not in _inside(value):
+            return depth, value
+        value = _inside(value)[key]
+    return len(keys), value
 
 
 def _inside(value: Any) -> dict[str, Any]:

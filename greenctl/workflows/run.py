@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from importlib import import_module
 from os import PathLike
 from pathlib import Path
+from types import ModuleType
 from typing import Any
 
 from greenctl.problems import InputError
@@ -38,9 +39,12 @@ class Run:
     policy: str | SavedRun | Callable[..., Any] | None = None
     algo: str | None = None
 
+    def load_study(self) -> ModuleType:
+        return import_module(f"greenctl.workflows.{STUDIES[self.study].module}_study")
+
     def perform(self, progress: Progress = silent) -> Outcome:
         """Run it. Raises InputError, with positions where the scenario is the cause."""
-        study = import_module(f"greenctl.workflows.{STUDIES[self.study].module}_study")
+        study = self.load_study()
         with located_in(tree_of(self.scenario)):
             if self.algo is not None:
                 return study.optimize(self.scenario, self.algo, progress)

@@ -1,7 +1,6 @@
 """A saved run: its resolved scenario, its report, the versions, and the study's files."""
 
 import hashlib
-import io
 import json
 import platform
 import re
@@ -12,7 +11,6 @@ from pathlib import Path
 from typing import Any
 
 from pydantic import BaseModel, ValidationError
-from ruamel.yaml import YAML
 
 from greenctl import __version__
 from greenctl.problems import InputError
@@ -22,9 +20,8 @@ from greenctl.results.report import Report
 from greenctl.scenario.diagnostics import ScenarioError, locate
 from greenctl.scenario.loader import build, stated_values, tree_of
 from greenctl.scenario.models.scenario import Scenario
-from greenctl.scenario.shapes import shape_of
-from greenctl.scenario.values import Reader
-from greenctl.scenario.yaml_tree import parse, read_source
+from greenctl.scenario.values import data_files
+from greenctl.scenario.yaml_tree import dump, parse, read_source
 from greenctl.workflows.saving import unused, write_folder
 
 MANIFEST, SCENARIO, REPORT = "run.json", "scenario.yaml", "report.json"
@@ -121,11 +118,7 @@ def open_run(folder: Path) -> SavedRun:
 def _resolved_yaml(scenario: Scenario) -> bytes:
     values: dict[str, Any] = {"version": scenario.version, **stated_values(scenario)}
     values["simulation"] = values.get("simulation", {}) | {"seed": scenario.simulation.seed}
-    yaml, text = YAML(typ="safe"), io.BytesIO()
-    yaml.representer.sort_base_mapping_type_on_output = False  # sleep levels and mixes are ordered
-    yaml.width = 100
-    yaml.dump({key: values[key] for key in values if key not in ("tests", "variants")}, text)
-    return text.getvalue()
+    return dump({key: values[key] for key in values if key not in ("tests", "variants")})
 
 
 def _read_scenario(folder: Path) -> Scenario:
@@ -143,10 +136,8 @@ def _read_scenario(folder: Path) -> Scenario:
 
 
 def _data_digests(scenario: Scenario) -> dict[str, str]:
-    reader = Reader()
-    reader.value(tree_of(scenario), shape_of(Scenario))
     digests = {}
-    for path in filter(Path.is_file, dict.fromkeys(reader.files.values())):
+    for path in data_files(tree_of(scenario)):
         with path.open("rb") as file:
             digests[str(path)] = hashlib.file_digest(file, "sha256").hexdigest()
     return digests

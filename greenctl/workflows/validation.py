@@ -39,8 +39,12 @@ class Validated:
 
 def find_files(paths: Sequence[Path], exclude: Sequence[str] = ()) -> list[Path]:
     """Return the files named, and those under the folders named. Raises InputError for none."""
-    found = (file for path in paths for file in (_search(path) if os.path.isdir(path) else [path]))  # noqa: PTH112
-    files = {os.path.realpath(file): file for file in found if not _excluded(file, exclude)}
+    found = (file for path in paths for file in _search(path))
+    files = {
+        os.path.realpath(file): file
+        for file in found
+        if not file.name.endswith(SNAPSHOT_SUFFIX) and not _excluded(file, exclude)
+    }
     if not files:
         raise InputError(f"no scenario file in {', '.join(f'`{path}`' for path in paths)}")
     return list(files.values())
@@ -54,6 +58,8 @@ def _excluded(file: Path, patterns: Sequence[str]) -> bool:
 
 
 def _search(top: Path) -> Iterator[Path]:
+    if not os.path.isdir(top):  # noqa: PTH112  # never raises
+        yield top
     for folder, subfolders, names in os.walk(top):
         if is_run_folder(Path(folder)) or "pyvenv.cfg" in names:
             subfolders.clear()
@@ -61,7 +67,7 @@ def _search(top: Path) -> Iterator[Path]:
         subfolders[:] = sorted(name for name in subfolders if not name.startswith("."))
         for name in sorted(names):
             is_yaml = name.lower().endswith((".yaml", ".yml"))
-            if is_yaml and not name.startswith(".") and not name.endswith(SNAPSHOT_SUFFIX):
+            if is_yaml and not name.startswith("."):
                 yield Path(folder, name)
 
 
@@ -74,14 +80,13 @@ def validate_file(path: Path, changes: Sequence[Change] = (), strict: bool = Fal
         return Validated(path, list(error.diagnostics))
     diagnostics = list(checked.diagnostics)
     runs: dict[str, dict[str, NamedRun]] = {section: {} for section in _SECTIONS}
-    for section in _SECTIONS if checked.scenario else ():
-        for name in getattr(checked.scenario, section):
-            assert checked.scenario is not None
-            run, found = _check_run(written, changes, checked.scenario, section, name)
-            known = {(d.place, d.code) for d in diagnostics}
-            diagnostics += [d for d in found if (d.place, d.code) not in known]
+    if (base := checked.scenario) is not None:
+        for section, name in ((s, name) for s in _SECTIONS for name in getattr(base, s)):
+            run, found = _check_run(written, changes, base, section, name)
+            diagnostics += found
             if run is not None:
                 runs[section][name] = run
+    diagnostics = list(dict.fromkeys(diagnostics))
     diagnostics = as_errors(diagnostics) if strict else diagnostics
     return Validated(path, diagnostics, checked.scenario, runs["tests"], runs["variants"])
 
@@ -98,6 +103,6 @@ def _check_run(
     stated = getattr(base, section)[name]
     if isinstance(stated, ScenarioTest):
         study = run.plan().study if run and run.folder is None else None
-        problems = expectations.check(name, stated, study)
+        problems = expectations.check((section, name, "expect"), stated.expect, study)
         found += [locate(tree_of(base), problem) for problem in problems]
     return (None if found else run), found

@@ -25,7 +25,7 @@ def check(scenario: Scenario) -> Iterator[Problem]:
 def _templates(scenario: Scenario) -> dict[KeyPath, CellTemplate]:
     found: dict[KeyPath, CellTemplate] = {("cells", n): cell for n, cell in scenario.cells.items()}
     if scenario.layout:
-        found |= getattr(scenario.layout, "templates", {})
+        found |= scenario.layout.templates
     if scenario.counters and (cell := getattr(scenario.counters, "cell", None)):
         found["counters", "cell"] = cell
     return found

@@ -9,13 +9,7 @@ from pydantic import BaseModel, ConfigDict, Field, Strict
 class Section(BaseModel):
     """A frozen mapping that refuses unknown keys. A field's docstring is its description."""
 
-    model_config = ConfigDict(
-        frozen=True,
-        extra="forbid",
-        allow_inf_nan=False,
-        use_attribute_docstrings=True,
-        defer_build=True,
-    )
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False, defer_build=True)
 
 
 Name = str
