@@ -7,8 +7,9 @@ import numpy as np
 from greenctl.network.deployment import Deployment, deploy
 from greenctl.network.drops import Population, drop_users
 from greenctl.network.links import find_links, keep_links
-from greenctl.network.packet_network import CompiledRadio, Ints, PacketNetwork, Users
-from greenctl.network.propagation import compile_rate
+from greenctl.network.loads import nominal_zooms
+from greenctl.network.packet_network import CompiledRadio, Ints, PacketNetwork, Users, UserType
+from greenctl.network.rates import compile_rate
 from greenctl.network.transmitters import Transmitters, compile_transmitters
 from greenctl.network.user_types import compile_user_types
 from greenctl.scenario.models.scenario import Scenario
@@ -29,14 +30,14 @@ class Compilation:
 
 def compile_packet_network(scenario: Scenario) -> PacketNetwork:
     """Compile a scenario that has passed its checks. Raises ProblemsFound for unusable tables."""
-    return compile_in_steps(scenario, deploy(scenario)).network
+    return compile_in_steps(scenario, compile_user_types(scenario)).network
 
 
-def compile_in_steps(scenario: Scenario, deployment: Deployment) -> Compilation:
-    """Compile a scenario whose cells have been placed."""
+def compile_in_steps(scenario: Scenario, user_types: tuple[UserType, ...]) -> Compilation:
+    """Place the cells and users, and link them."""
+    deployment = deploy(scenario)
     transmitters = compile_transmitters(scenario, deployment)
     population = drop_users(scenario, deployment)
-    user_types = compile_user_types(scenario, population.type_names)
     rate = compile_rate(deployment.channel)
     links, wall_gain = find_links(deployment, transmitters, population, rate)
     unrestricted = PacketNetwork(
@@ -52,9 +53,9 @@ def compile_in_steps(scenario: Scenario, deployment: Deployment) -> Compilation:
     return Compilation(deployment, transmitters, population, unrestricted, network)
 
 
-def needed_zooms(network: PacketNetwork) -> Ints:
+def _needed_zooms(network: PacketNetwork) -> Ints:
     """Return [C] the smallest level, nominal or larger, that covers those whose best cell it is."""
-    zoom = np.array([radio.nominal_zoom for radio in network.radios])[network.cells.radio]
+    zoom = nominal_zooms(network)
     served = network.links.cell[:, 0] >= 0
     np.maximum.at(zoom, network.links.cell[served, 0], network.links.min_zoom[served, 0])
     return zoom
@@ -69,7 +70,7 @@ def _restrict(network: PacketNetwork, control: Control) -> PacketNetwork:
 
 
 def _hold_zooms(network: PacketNetwork) -> PacketNetwork:
-    held, links = needed_zooms(network), network.links
+    held, links = _needed_zooms(network), network.links
     pairs, radio = np.unique(np.stack([network.cells.radio, held], 1), axis=0, return_inverse=True)
     covered = (links.cell >= 0) & (links.min_zoom <= held[links.cell])
     return replace(

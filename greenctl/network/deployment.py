@@ -98,14 +98,14 @@ def deploy(scenario: Scenario) -> Deployment:
         cells.append(PlacedCell(name, ("cells", name), cell, sector))
     shifts = geometry.NO_WRAP
     if layout := scenario.layout:
-        cells += _layout_cells(layout)
+        cells += layout_cells(layout)
         if layout.hex and layout.hex.wrap_around:
             shifts = geometry.hex_shifts(layout.hex.rings, layout.hex.isd_m)
     _refuse_shared_names(cells)
     return Deployment(tuple(cells), scenario.channel, shifts)
 
 
-def _layout_cells(layout: Layout) -> list[PlacedCell]:
+def layout_cells(layout: Layout) -> list[PlacedCell]:
     if grid := layout.hex:
         sectors = [
             sector

@@ -13,6 +13,7 @@ from greenctl.network.geometry import HEXAGON_CORNERS, Neighbours, hex_sites, le
 from greenctl.network.mixes import split_users
 from greenctl.network.packet_network import Flags, Floats, Ints
 from greenctl.network.propagation import MODELS
+from greenctl.network.user_types import types_in_use
 from greenctl.scenario.checks.placement import packet_groups
 from greenctl.scenario.models.scenario import Scenario
 from greenctl.scenario.models.users import Area, UeGroup
@@ -28,9 +29,8 @@ Proposal = Callable[[Keys], tuple[Floats, Flags]]
 class Population:
     """The U users that have traffic."""
 
-    type_names: tuple[str, ...]
     type: Ints
-    """[U] index into `type_names`."""
+    """[U] index among the scenario's `types_in_use`."""
     group_names: tuple[str, ...]
     group: Ints
     """[U] index into `group_names`."""
@@ -53,15 +53,10 @@ class Population:
 def drop_users(scenario: Scenario, deployment: Deployment) -> Population:
     """Place each group's users, once for the scenario's seed."""
     groups = packet_groups(scenario)
-    splits = [split_users(group.size, group.mix) for group in groups.values()]
-    type_names = tuple(
-        name
-        for name, kind in scenario.ue_types.items()
-        if kind.traffic and any(split.get(name) for split in splits)
-    )
-    index_of = {name: index for index, name in enumerate(type_names)}
+    index_of = {name: index for index, name in enumerate(types_in_use(scenario))}
     columns = []
-    for index, ((name, group), split) in enumerate(zip(groups.items(), splits, strict=True)):
+    for index, (name, group) in enumerate(groups.items()):
+        split = split_users(group.size, group.mix)
         kind = np.repeat([index_of.get(name, -1) for name in split], list(split.values()))
         number = np.flatnonzero(kind >= 0)
         key = draws.combine(draws.key_of(scenario.simulation.seed, name), number)
@@ -76,7 +71,7 @@ def drop_users(scenario: Scenario, deployment: Deployment) -> Population:
             (kind[number], np.full(len(key), index), number, position, height, indoor, key)
         )
     kind, *rest = (np.concatenate(column) for column in zip(*columns, strict=True))
-    return Population(type_names, kind, tuple(groups), *rest)
+    return Population(kind, tuple(groups), *rest)
 
 
 def _heights(key: Keys, on_a_floor: Flags) -> Floats:

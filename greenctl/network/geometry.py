@@ -20,7 +20,7 @@ def length(vectors: Floats) -> Floats:
     return np.sqrt(vectors[..., 0] ** 2 + vectors[..., 1] ** 2)
 
 
-_NEIGHBOURS = toward(np.arange(6) * 60.0)
+_NEIGHBOURS = toward(np.arange(0, 360, 60, dtype=np.float64))
 _NEXT_NEIGHBOURS = np.roll(_NEIGHBOURS, -1, axis=0)
 HEXAGON_CORNERS = (_NEIGHBOURS + _NEXT_NEIGHBOURS) / 3
 """[6, 2] the corners of a site's hexagon, in inter-site distances."""

@@ -1,13 +1,12 @@
-"""The channel models by name, and the rates that they give."""
+"""The channel models by name, and noise."""
 
-import math
 from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
 
 from greenctl.network.draws import Keys
-from greenctl.network.packet_network import Floats, RateModel
+from greenctl.network.packet_network import Floats
 from greenctl.network.tr38901 import RMA, UMA, UMI, Paths
 from greenctl.scenario.models.channel import Channel, ChannelModel
 
@@ -82,16 +81,3 @@ def noise_w(channel: Channel, bandwidth_hz: float) -> float:
     if channel.noise_dbm is not None:
         return linear(channel.noise_dbm - 30)
     return linear(THERMAL_NOISE_DBM_PER_HZ + channel.noise_figure_db - 30) * bandwidth_hz
-
-
-def compile_rate(channel: Channel) -> RateModel:
-    """Return the rate model. The attenuated one is that of TR 36.942 annex A."""
-    wideband = MODELS[channel.model].wideband
-    attenuated = wideband if channel.rate is None else channel.rate == "attenuated"
-    attenuation, cap, least = (0.6, 4.4, linear(-10)) if attenuated else (1.0, math.inf, 0.0)
-    return RateModel(
-        attenuation=channel.rate_attenuation or attenuation,
-        max_efficiency=channel.max_bits_per_hz or cap,
-        min_sinr=least if channel.min_sinr_db is None else linear(channel.min_sinr_db),
-        rayleigh=not wideband if channel.fading is None else channel.fading == "rayleigh",
-    )

@@ -108,9 +108,11 @@ def _positions(table: Table, latitude_in: str, longitude_in: str, sites: SiteLis
         latitude.tolist(),
     )
     distance_m = np.array(distance)
-    if sites.within_m is None and distance_m[far := distance_m.argmax()] > FARTHEST_SITE_M:
+    if sites.within_m is None and distance_m[far := int(distance_m.argmax())] > FARTHEST_SITE_M:
         centre = "`origin`" if sites.origin else "the middle of the sites"
-        cause = f"with longitude {longitude[far]:g} is {distance_m[far] / 1000:,.0f} km from {centre}"
+        cause = (
+            f"with longitude {longitude[far]:g} is {distance_m[far] / 1000:,.0f} km from {centre}"
+        )
         raise table.error(far, latitude_in, cause, f"correct the row, or {_NARROW}")
     return (distance_m[:, None] * toward(np.array(bearing))).round(2) + 0.0
 

@@ -162,7 +162,9 @@ class Environment:
         basic = self.basic_loss(paths)
         if channel.line_of_sight == "random":
             inside_m = self._inside_m(paths.user_key) * paths.indoor
-            chance = self.los_chance(np.maximum(paths.distance_m - inside_m, 0), paths.user_height_m)
+            chance = self.los_chance(
+                np.maximum(paths.distance_m - inside_m, 0), paths.user_height_m
+            )
             los = draws.uniform(paths.key, "line of sight") < chance
         else:
             los = np.array(channel.line_of_sight == "always")

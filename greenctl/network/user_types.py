@@ -1,11 +1,11 @@
 """UE types: their deadlines, and their traffic as files or as a captured trace."""
 
-from collections.abc import Iterable
-
 import numpy as np
 
+from greenctl.network.mixes import split_users
 from greenctl.network.packet_network import Trace, UserType
 from greenctl.problems import Problem, ProblemsFound
+from greenctl.scenario.checks.placement import packet_groups
 from greenctl.scenario.models.scenario import Scenario
 from greenctl.scenario.models.traffic import TraceTraffic
 from greenctl.scenario.wording import counted
@@ -14,10 +14,17 @@ FEWEST_PACKETS = 10
 LARGEST_PACKET_BYTES = 1e12
 
 
-def compile_user_types(scenario: Scenario, names: Iterable[str]) -> tuple[UserType, ...]:
-    """Compile the named types. Raises ProblemsFound with every trace that cannot be used."""
+def types_in_use(scenario: Scenario) -> list[str]:
+    """Return the UE types that have traffic and at least one user."""
+    splits = (split_users(group.size, group.mix) for group in packet_groups(scenario).values())
+    used = {name for split in splits for name, count in split.items() if count}
+    return [name for name, kind in scenario.ue_types.items() if kind.traffic and name in used]
+
+
+def compile_user_types(scenario: Scenario) -> tuple[UserType, ...]:
+    """Compile the types in use. Raises ProblemsFound with every trace that cannot be used."""
     types, problems = [], list[Problem]()
-    for name in names:
+    for name in types_in_use(scenario):
         try:
             types.append(_compile_user_type(scenario, name))
         except ProblemsFound as found:

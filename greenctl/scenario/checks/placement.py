@@ -60,7 +60,9 @@ def _layout(scenario: Scenario, layout: Layout) -> Iterator[Problem]:
     elif not layout.hex and not layout.site_list:
         yield _missing(("layout",), "the layout has no sites", "add `hex` or `site_list`")
     if not layout.templates:
-        yield _missing(("layout",), "the layout has no cells", "add `cell: {band: ..., radio: ...}`")
+        yield _missing(
+            ("layout",), "the layout has no cells", "add `cell: {band: ..., radio: ...}`"
+        )
     if grid := layout.hex:
         sites = 1 + 3 * grid.rings * (grid.rings + 1)
         cells = len(scenario.cells) + sites * grid.sectors * len(layout.templates)

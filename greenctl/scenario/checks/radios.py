@@ -126,7 +126,7 @@ def _zoom_levels(radio: Radio, path: KeyPath) -> Iterator[Problem]:
                 f"sending at zoom level {quoted(name)} draws {level.active_w:g} W, "
                 f"less than idling ({radio.awake_w:g} W)"
             )
-            hint = "state the radio's `idle_w`" if radio.idle_w is None else None
+            hint = "raise it, or lower the radio's `idle_w`"
             yield Problem("power-order", (*here, "active_w"), message, hint)
     for (small, inner), (large, outer) in pairwise(zoom_levels(radio).items()):
         if radio.sending_w(inner) > radio.sending_w(outer):

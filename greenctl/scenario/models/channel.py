@@ -24,7 +24,7 @@ class Channel(Section):
     high_loss_buildings_pct: Percent = 50
     """`uma` and `umi` only: the share of indoor users behind coated glass and concrete."""
     noise_dbm: Decibels | None = None
-    """Noise power at a user. By default -174 dBm/Hz over the cell's width, plus the noise figure."""
+    """Noise power at a user. By default -174 dBm/Hz over the cell's width, plus its figure."""
     noise_figure_db: Annotated[Number, Field(ge=0, le=100)] = 9
     """The users' noise figure, where `noise_dbm` is not given."""
     fading: Literal["rayleigh", "none"] | None = None

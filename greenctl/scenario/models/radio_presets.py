@@ -23,7 +23,7 @@ IDLE_LEVEL = "micro"
 # By category: micro sleep and active downlink power for each set, in relative units.
 _TR38864_AWAKE = {"1": ((55, 280), (50, 200), (38, 152)), "2": ((5.5, 32), (5, 26), (3, 17.6))}
 # By category: power, and the time (ms) and additional energy (units x ms) of going down and up.
-_TR38864_SLEEP = {
+_TR38864_SLEEP: dict[str, dict[str, tuple[float, float, float]]] = {
     "1": {"light": (25, 6, 90), "deep": (1, 50, 1000)},
     "2": {"light": (2.1, 640, 1088), "deep": (1, 10_000, 17_000)},
 }
@@ -48,8 +48,6 @@ class Preset:
     values: dict[str, Any]
     assumed: tuple[str, ...]
     """The keys that the source does not give."""
-    relative: bool = False
-    """Whether the source gives ratios and no watts."""
 
 
 def radio_preset(name: str, active_w: float | None = None) -> Preset:
@@ -82,7 +80,7 @@ def _tr38864(category: str, number: int, active_w: float | None) -> Preset:
         },
     }
     source = f"3GPP TR 38.864 clause 5.1, category {category}, set {number}"
-    return Preset(source, values, assumed=(), relative=True)
+    return Preset(source, values, assumed=())
 
 
 def _earth(kind: str, active_w: float | None) -> Preset:

@@ -85,7 +85,7 @@ class UeGroup(Section):
     """How users without `positions_m` are placed, once per seed. By default `hotspots` if there
     are any, and else `uniform`."""
     area: Area | None = None
-    """Where a uniform drop falls. By default the hexagonal grid, or else the sites' surroundings."""
+    """Where a uniform drop falls. By default on the hexagonal grid, or else around the sites."""
     hotspots: list[Hotspot] = []
     """Where a drop in hotspots falls."""
     indoor_pct: Percent = 0

@@ -1,0 +1,160 @@
+"""What `show` tells of a compiled network."""
+
+from typing import Any, Literal
+
+from greenctl.results.ladders import LadderView
+from greenctl.results.report import Part
+
+Origin = Literal["cited", "scaled", "assumed", "stated"]
+
+
+class PresetValue(Part):
+    """One figure of a radio that has a preset."""
+
+    value: float | str
+    origin: Origin
+    """From the source; from it and scaled to `active_w`; our assumption; or the user's own."""
+
+
+class PresetView(Part):
+    """Where a radio's figures come from."""
+
+    preset: str
+    source: str
+    values: dict[str, PresetValue]
+
+
+class LevelView(Part):
+    """One sleep level, as reached from awake."""
+
+    power_w: float
+    round_trip_ms: float
+    """The least time from leaving awake to being awake again."""
+    round_trip_j: float
+    break_even_ms: float | None = None
+    """The shortest absence that costs less than staying awake."""
+    fits_between_ssbs: bool | None = None
+
+
+class ZoomView(Part):
+    """One coverage size."""
+
+    active_w: float
+    tx_offset_db: float
+    radius_m: float | None = None
+
+
+class RadioView(Part):
+    """A radio as some cells use it, under `control` and their `state`."""
+
+    name: str
+    cells: int
+    idle_w: float
+    ssb_period_ms: float | None = None
+    ssb_ms: float | None = None
+    zoom: dict[str, ZoomView]
+    sleep: dict[str, LevelView]
+
+
+class ChannelView(Part):
+    """The channel, with its defaults filled in."""
+
+    models: list[str]
+    fading: Literal["rayleigh", "none"]
+    interference: bool
+    wrap_around: bool
+    rate_attenuation: float
+    max_bits_per_hz: float | None = None
+    min_sinr_db: float | None = None
+
+
+class CellView(Part):
+    """One cell, with the users whose best cell it is."""
+
+    site: str
+    x_m: float
+    y_m: float
+    azimuth_deg: float | None = None
+    height_m: float | None = None
+    band: str
+    radio: int
+    """Index into `radios`."""
+    state: str | None = None
+    layers: int
+    tx_dbm: float
+    noise_dbm: float
+    users: int
+    candidate_users: int
+    """All the users that it could serve."""
+    offered_mbps: float
+    capacity_mbps: float | None = None
+    """The offered traffic that would fill it, in the same proportions."""
+    load_pct: float
+
+
+class LinkView(Part):
+    """The mean link budget from one cell, at its nominal transmit power."""
+
+    cell: str
+    distance_m: float
+    gain_db: float
+    """Antenna gain less path loss, shadowing and walls."""
+    rx_dbm: float
+    snr_db: float
+    """For each layer."""
+    sinr_db: float
+    """While all other cells on the carrier send."""
+    zoom: str
+    """The smallest level that covers the user."""
+
+
+class UserView(Part):
+    """One user, and the cells that cover it from the best down."""
+
+    type: str
+    x_m: float
+    y_m: float
+    indoor: bool
+    rate_mbps: float | None = None
+    """From its best cell, under the interference of the estimated loads."""
+    links: list[LinkView]
+
+
+class TypeView(Part):
+    """One UE type's traffic, for each of its users."""
+
+    users: int
+    deadline_ms: float
+    mean_size_bytes: float
+    mean_interarrival_ms: float
+    offered_mbps: float
+    trace_packets: int | None = None
+    trace_s: float | None = None
+
+
+class PacketView(Part):
+    """The packet study's network."""
+
+    full_load_power_w: float
+    channel: ChannelView
+    radios: list[RadioView]
+    ue_types: dict[str, TypeView]
+    cells: dict[str, CellView]
+    users: dict[str, UserView]
+
+
+class NetworkView(Part):
+    """A compiled scenario."""
+
+    version: Literal[1] = 1
+    scenario: str
+    seed: int
+    policies: list[str]
+    optimizers: list[str]
+    presets: dict[str, PresetView]
+    packet: PacketView | None = None
+    ladders: list[LadderView]
+
+    def to_dict(self) -> dict[str, Any]:
+        """Return the object that `--format json` prints."""
+        return self.model_dump(mode="json", exclude_none=True)
