@@ -1,0 +1,41 @@
+"""Checks of surfaces that need no channel."""
+
+from collections.abc import Iterable
+
+from greenctl.problems import Problem
+from greenctl.scenario.models.scenario import Scenario
+from greenctl.scenario.studies import PACKET
+from greenctl.scenario.wording import quoted
+
+MAX_SURFACES = 1000
+MAX_EFFORT = 2**21
+MAX_PAPER_ELEMENTS = 2048
+
+
+def check(scenario: Scenario) -> Iterable[Problem]:
+    """Find surfaces that are past a limit, or that nothing can use."""
+    surfaces = scenario.ris
+    if len(surfaces) > MAX_SURFACES:
+        message = f"there are {len(surfaces):,} surfaces, and the limit is {MAX_SURFACES:,}"
+        yield Problem("limit", ("ris",), message)
+    elif sum(surface.effort for surface in surfaces.values()) > MAX_EFFORT:
+        largest = max(surfaces, key=lambda name: surfaces[name].effort)
+        yield Problem(
+            "limit",
+            ("ris", largest, "elements"),
+            f"the surfaces may have {MAX_EFFORT // 8:,} elements in all, at up to 3 `phase_bits`",
+            "each further bit counts an element twice",
+        )
+    if surfaces and not PACKET.is_in(scenario):
+        message = "surfaces take part only in the packet study, and this file has no `traffic`"
+        yield Problem("surface-unused", ("ris",), message, severity="warning")
+    if scenario.optimizers.dccn.preset == "paper":
+        for name, surface in surfaces.items():
+            if surface.elements > MAX_PAPER_ELEMENTS:
+                yield Problem(
+                    "limit",
+                    ("ris", name, "elements"),
+                    f"the paper's fully connected DCCN takes up to {MAX_PAPER_ELEMENTS:,} "
+                    f"elements, and {quoted(name)} has {surface.elements:,}",
+                    "remove `optimizers.dccn.preset`: the default networks take any number",
+                )
