@@ -85,8 +85,8 @@ def held_per_user(cell: RrcCell, users: NDArray[np.float64], limit: float) -> St
 def window_sizes(cell: RrcCell, users: NDArray[np.float64]) -> NDArray[np.int64]:
     """Return how many values of demand are computed for each row of `users`."""
     third = (cell.holding.shape[1] - 1) * LOG_NEGLIGIBLE / 3
-    reach = third + np.sqrt(third**2 + 2 * LOG_NEGLIGIBLE * (users @ cell.moments()[1]))
-    needed = np.minimum(users @ cell.moments()[0], reach) + reach + 4
+    reach = third + np.sqrt(third**2 + 2 * LOG_NEGLIGIBLE * (users @ cell.moments[1]))
+    needed = np.minimum(users @ cell.moments[0], reach) + reach + 4
     power = 2 ** np.ceil(np.log2(needed)).astype(np.int64)
     return np.where(4 * needed <= 3 * power, 3 * power // 4, power)
 
@@ -95,7 +95,7 @@ def _distributions(
     cell: RrcCell, users: NDArray[np.float64]
 ) -> Iterator[tuple[NDArray[np.int64], NDArray[np.int64], NDArray[np.float64]]]:
     """Yield some rows, the first value of each one's window, and the probabilities from there."""
-    sizes, mean = window_sizes(cell, users), users @ cell.moments()[0]
+    sizes, mean = window_sizes(cell, users), users @ cell.moments[0]
     for size in set(sizes.tolist()):
         angle = 2 * np.pi * np.fft.rfftfreq(size)
         transform = cell.holding @ np.exp(-1j * np.outer(np.arange(cell.holding.shape[1]), angle))
@@ -121,7 +121,7 @@ def _quantile(first: NDArray, probability: NDArray[np.float64], limit: float) ->
 def _statistics(
     cell: RrcCell, users: NDArray[np.float64], quantile: NDArray[np.float64], limit: float
 ) -> Statistics:
-    mean, variance = cell.moments()
+    mean, variance, _ = cell.moments
     if limit < LEAST_LIMIT:
         quantile = users @ ((cell.holding > 0) * np.arange(cell.holding.shape[1])).max(axis=1)
     return Statistics(users @ mean, np.sqrt(users @ variance), quantile)

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, cached_property
 
 import numpy as np
 from numpy.typing import NDArray
@@ -66,11 +66,13 @@ class RrcCell:
                 users[:, kind] += by_type[:, place]
         return users
 
-    def moments(self) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
-        """Return the mean and the variance of the bearers that one user of each kind holds."""
+    @cached_property
+    def moments(self) -> NDArray[np.float64]:
+        """[3, kind]: the mean, variance and third central moment of what one user holds."""
         bearers = np.arange(self.holding.shape[1])
         mean = self.holding @ bearers
-        return mean, (self.holding * (bearers - mean[:, None]) ** 2).sum(axis=1)
+        central = ((self.holding * (bearers - mean[:, None]) ** n).sum(axis=1) for n in (2, 3))
+        return np.array([mean, *central])
 
 
 @dataclass(frozen=True)

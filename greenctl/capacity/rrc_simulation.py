@@ -41,7 +41,7 @@ def compile_flows(network: RrcNetwork, cells: Sequence[RrcCell], populations: ND
             idle_users[first + IDLE] = users
             for state, row in enumerate(chain.transitions):
                 undecided = 1.0
-                for target in np.flatnonzero(row):
+                for target in np.flatnonzero(row).tolist():
                     if target != state:
                         given_rest = row[target] / max(undecided, row[target])
                         moves.append((first + state, first + target, given_rest))

@@ -11,9 +11,9 @@ def capacity_cells(scenario: Scenario) -> dict[str, CellTemplate]:
     cells: dict[str, CellTemplate] = dict(scenario.cells)
     if scenario.layout is None:
         return cells
-    from greenctl.network.deployment import _layout_cells
+    from greenctl.network.deployment import layout_cells
 
-    cells |= {cell.name: cell.template for cell in _layout_cells(scenario.layout)}
+    cells |= {cell.name: cell.template for cell in layout_cells(scenario.layout)}
     for group_name, group in scenario.ue_groups.items():
         for state, held in enumerate(group.bearers or ()):
             for name in (name for name in held if name not in cells):

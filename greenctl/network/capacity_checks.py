@@ -5,14 +5,14 @@ from collections.abc import Iterator
 from greenctl.network.capacity_cells import capacity_cells
 from greenctl.network.ladders import Ladder, compile_ladders
 from greenctl.problems import KeyPath, Problem
-from greenctl.scenario.checks.references import _templates
+from greenctl.scenario.checks.references import cell_templates
 from greenctl.scenario.models.scenario import Scenario
 from greenctl.scenario.studies import RRC
 from greenctl.scenario.wording import quoted, suggestion
 
 
 def check(scenario: Scenario) -> Iterator[Problem]:
-    cells = {path: cell for path, cell in _templates(scenario).items() if cell.sleep_table}
+    cells = {path: cell for path, cell in cell_templates(scenario).items() if cell.sleep_table}
     has_rrc, seen = RRC.is_in(scenario), set()
     for path, ladder in compile_ladders(scenario, cells).items():
         cell = cells[path]

@@ -151,7 +151,6 @@ def compile_ladder(scenario: Scenario, cell: CellTemplate) -> Ladder:
 
     counts = [state.bearers for state in layer]
     bearers = None if None in counts else np.array(counts, dtype=np.int64)
-    idle_w = radio.active_w if radio.idle_w is None else radio.idle_w
     return Ladder(
         carrier=carrier,
         period_slots=period,
@@ -162,8 +161,8 @@ def compile_ladder(scenario: Scenario, cell: CellTemplate) -> Ladder:
         capacity_share=(full + share[y]) / cell.layers,
         bearers=None if bearers is None else full * bearers[-1] + bearers[y],
         on_share=(full + np.array([state.relative_power for state in layer])[y]) / cell.layers,
-        muted_w=idle_w if radio.muted_w is None else radio.muted_w,
-        idle_w=idle_w,
+        muted_w=radio.awake_w if radio.muted_w is None else radio.muted_w,
+        idle_w=radio.awake_w,
         active_w=radio.active_w,
     )
 

@@ -177,25 +177,27 @@ def _on_the_safe_side(
     least[leaves] = np.minimum.reduceat(examples.rows[order], starts)
     most[leaves] = np.maximum.reduceat(examples.rows[order], starts)
 
-    thresholds, scale = fitted.threshold.copy(), 10**THRESHOLD_DECIMALS
+    thresholds = fitted.threshold.copy()
     left, right, feature = fitted.children_left, fitted.children_right, fitted.feature
     for node in np.flatnonzero(left != LEAF)[::-1]:
         low, high = left[node], right[node]
         least[node], most[node] = np.minimum(least[low], least[high]), most[[low, high]].max(0)
         highest[node] = max(highest[low], highest[high])
         below, above = most[low, feature[node]], least[high, feature[node]]
-        rising = highest[high] >= highest[low]
-        short = np.ceil(below * scale) if rising else np.ceil(above * scale) - 1
-        thresholds[node] = short / scale if below <= short / scale < above else below
+        thresholds[node] = _threshold(below, above, rising=highest[high] >= highest[low])
     return highest, thresholds
 
 
+def _threshold(below: float, above: float, rising: bool) -> float:
+    """Return a short number between two examples, next to the one that needs less."""
+    scale = 1 if below % 1 == above % 1 == 0 else 10**THRESHOLD_DECIMALS
+    short = (np.ceil(below * scale) if rising else np.ceil(above * scale) - 1) / scale
+    return short if below <= short < above else below
+
+
 def _demand_features(cell: RrcCell, limit: float) -> DemandFeatures:
-    mean, variance = cell.moments()
-    loads = [
-        UserLoad(mean=mean[list(kinds)].tolist(), variance=variance[list(kinds)].tolist())
-        for kinds in cell.kinds
-    ]
+    moments = (cell.moments[:, list(kinds)].tolist() for kinds in cell.kinds)
+    loads = [UserLoad(mean=m, variance=v, third_moment=t) for m, v, t in moments]
     deviations = -NormalDist().inv_cdf(min(max(limit, LEAST_LIMIT), 0.5))
     return DemandFeatures(loads=loads, deviations=deviations)
 

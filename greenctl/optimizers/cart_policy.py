@@ -26,12 +26,14 @@ def feature_rows(
     """Return a tree's inputs for `counts` [population, the cell's groups]."""
     if demand is None:
         return counts.astype(float)
-    mean, variance = np.zeros((2, len(counts)))
+    mean, variance, third = np.zeros((3, len(counts)))
     for column, group, load in zip(counts.T, groups, demand.loads, strict=True):
         by_type = split_counts(column, group.mix.values())
         mean += by_type @ load.mean
         variance += by_type @ load.variance
-    return np.column_stack([counts, mean, mean + demand.deviations * np.sqrt(variance)])
+        third += by_type @ load.third_moment
+    z, skew = demand.deviations, third / np.where(variance > 0, variance, np.inf)
+    return np.column_stack([counts, mean, mean + z * np.sqrt(variance) + (z**2 - 1) * skew / 6])
 
 
 def decide(policy: CartPolicy, cell_name: str, users: Mapping[str, int]) -> Decision:

@@ -27,10 +27,14 @@ class UserLoad(Part):
 
     mean: list[Amount]
     variance: list[Amount]
+    third_moment: list[FiniteFloat]
 
 
 class DemandFeatures(Part):
-    """Mean demand sums the users' means. Busy demand is `deviations` of their sum above it."""
+    """With M, V and T the sums of the users' three moments, and z for `deviations`:
+
+    mean demand = M, and busy demand = M + z sqrt(V) + (z^2 - 1) T / 6V, or M where V is 0.
+    """
 
     loads: list[UserLoad]
     """One for each of the cell's groups."""
@@ -70,8 +74,8 @@ class CartPolicy(Part):
                 and all(type(v) is int and 0 <= v < len(cell.states) for v in cell.tree.value)
             )
             if agree and cell.demand:
-                types = [(len(self.groups[group].mix),) * 2 for group in cell.groups]
-                agree = types == [(len(of.mean), len(of.variance)) for of in cell.demand.loads]
+                types = [{len(self.groups[group].mix)} for group in cell.groups]
+                agree = types == [{len(moment) for _, moment in of} for of in cell.demand.loads]
             if not agree:
                 raise ValueError(f"the tree of {name} disagrees with its groups or states")
         return self

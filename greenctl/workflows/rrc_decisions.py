@@ -1,7 +1,6 @@
 """Putting saved trees to work: whether they fit a network, and the states that they give."""
 
 from dataclasses import dataclass, field
-from typing import Any
 
 from pydantic import ValidationError
 
@@ -10,7 +9,6 @@ from greenctl.capacity.rrc_policies import exact_state
 from greenctl.optimizers.cart_policy import decide
 from greenctl.problems import InputError
 from greenctl.results.rrc_policy import POLICY_FILE, CartPolicy
-from greenctl.scenario.models.scenario import Scenario
 from greenctl.scenario.wording import listed, quoted
 from greenctl.workflows.rrc_report import Loaded
 from greenctl.workflows.run_folder import SavedRun
@@ -99,28 +97,3 @@ def _ranges(policy: CartPolicy, users: dict[str, int], groups: list[str]) -> str
     ]
     more = len(groups) - len(named)
     return "; ".join(named + [f"and {more:,} more groups"] * bool(more))
-
-
-def differences(trained_on: Scenario, scenario: Scenario) -> list[str]:
-    """Return a warning that names what has changed since training, apart from the counts."""
-    before, now = _what_trees_rest_on(trained_on), _what_trees_rest_on(scenario)
-    changed = [path for path in now | before if before.get(path) != now.get(path)]
-    return [f"the trees were trained with different {listed(changed)}"] if changed else []
-
-
-def _what_trees_rest_on(scenario: Scenario) -> dict[str, Any]:
-    values: dict[str, Any] = {"qos.max_shortfall_pct": scenario.qos.max_shortfall_pct}
-    values |= {f"bearer.{key}": value for key, value in scenario.bearer}
-    values["layout"] = scenario.layout and scenario.layout.templates
-    sections: dict[str, tuple[str, ...]] = {
-        "ue_types": ("rrc",),
-        "ue_groups": ("mix", "bearers"),
-        "bands": ("rat", "bandwidth_mhz", "scs_khz", "rbs", "control_symbols", "bwps"),
-        "sleep_tables": ("period_slots", "states"),
-        "radios": ("active_w", "idle_w", "muted_w"),
-        "cells": ("band", "radio", "layers", "bwps", "sleep_table"),
-    }
-    for section, keys in sections.items():
-        for name, entry in getattr(scenario, section).items():
-            values |= {f"{section}.{name}.{key}": getattr(entry, key) for key in keys}
-    return values

@@ -11,10 +11,23 @@ from greenctl.results.report import Timing
 from greenctl.results.rrc import RrcReport
 from greenctl.results.rrc_policy import POLICY_FILE, CartPolicy
 from greenctl.scenario.models.scenario import Scenario
-from greenctl.workflows.rrc_decisions import Plan, differences, follow_trees, open_policy
+from greenctl.workflows.differences import differences
+from greenctl.workflows.rrc_decisions import Plan, follow_trees, open_policy
 from greenctl.workflows.rrc_figures import collect_figures
 from greenctl.workflows.rrc_report import Loaded, describe_cells, load_network, summarize
 from greenctl.workflows.run_folder import SCENARIO, SavedRun
+
+_TRAINED_ON = {
+    "radios": {"__all__": {"active_w", "idle_w", "muted_w"}},
+    "bands": True,
+    "bearer": {"resource_elements", "window_ms"},
+    "sleep_tables": True,
+    "cells": {"__all__": {"band", "radio", "layers", "bwps", "sleep_table"}},
+    "layout": True,
+    "ue_types": {"__all__": {"rrc"}},
+    "ue_groups": {"__all__": {"mix", "bearers"}},
+    "qos": {"max_shortfall_pct"},
+}
 
 
 def evaluate(scenario: Scenario, policy: str | SavedRun, progress: Progress = silent) -> Outcome:
@@ -25,7 +38,7 @@ def evaluate(scenario: Scenario, policy: str | SavedRun, progress: Progress = si
         return _outcome(loaded, policy, Plan(loaded.fixed_states(policy)), start)
     trees = open_policy(policy, loaded.network)
     plan = follow_trees(loaded, trees)
-    plan.warnings[:0] = differences(policy.scenario, scenario)
+    plan.warnings[:0] = differences(scenario, policy.scenario, _TRAINED_ON)
     return _outcome(loaded, policy.report.policy, plan, start, trees)
 
 

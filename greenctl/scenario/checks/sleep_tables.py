@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from greenctl.problems import KeyPath, Problem
 from greenctl.scenario import spectrum
-from greenctl.scenario.checks.references import _templates
+from greenctl.scenario.checks.references import cell_templates
 from greenctl.scenario.models.bands import Band
 from greenctl.scenario.models.cells import CellTemplate
 from greenctl.scenario.models.scenario import Scenario
@@ -25,7 +25,7 @@ def check(scenario: Scenario) -> Iterator[Problem]:
         for cell in held
     }
     has_rrc, seen = RRC.is_in(scenario), set()
-    for path, cell in _templates(scenario).items():
+    for path, cell in cell_templates(scenario).items():
         if cell.state is not None and cell.sleep_table is None:
             message = "a cell without a `sleep_table` has no state to be held at"
             yield Problem("unknown-state", (*path, "state"), message, "give it a sleep table")
@@ -96,7 +96,8 @@ def _cell(path: KeyPath, cell: CellTemplate, scenario: Scenario) -> Iterator[Pro
     for y, state in enumerate(table.states):
         at = ("sleep_tables", cell.sleep_table, "states", y)
         yield from _bwp_names((*at, "bwps"), state.bwps, cell.band, band)
-        if state.dl_slots and state.bwps and cell.bwps and set(state.bwps).isdisjoint(cell.bwps):
+        named, own = (band.bwps.keys() & set(names or ()) for names in (state.bwps, cell.bwps))
+        if state.dl_slots and named and own and named.isdisjoint(own):
             message = f"this state leaves on none of the BWPs of {quoted(path[-1])}"
             yield Problem("no-capacity", (*at, "bwps"), message, "give that cell its own table")
         slots = (state.dl_slots, state.ul_slots)

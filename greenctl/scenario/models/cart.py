@@ -4,12 +4,13 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from greenctl.scenario.models.base import FilePath, Integer, Name, PositiveCount, Section
+from greenctl.scenario.models.base import FilePath, Integer, Name, PositiveCount
+from greenctl.scenario.models.counters import ForecastSettings
 
 MOST_POPULATIONS = 1_000_000
 
 
-class CartSettings(Section):
+class CartSettings(ForecastSettings):
     """Settings of CART, which learns the state to leave on."""
 
     preset: Literal["paper"] | None = None
