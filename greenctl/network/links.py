@@ -11,9 +11,9 @@ from greenctl.network.packet_network import Flags, Floats, Ints, Links, RateMode
 from greenctl.network.propagation import linear
 from greenctl.network.signals import CELLS_HEARD, Air, Signals
 from greenctl.network.transmitters import Transmitters
+from greenctl.scenario.models.channel import Channel
 
 CANDIDATES, MOST_CANDIDATES = 4, 8
-INTERFERERS = 16
 CANDIDATE_WINDOW_DB = 12
 _PAIRS_PER_BATCH = 50_000
 
@@ -68,7 +68,7 @@ def find_links(
             [air.signals(tier, users, slice(start, start + step)) for tier in air.tiers],
             transmitters,
             coverage,
-            deployment.channel.interference,
+            deployment.channel,
         )
         for start in range(0, len(users.key), step)
     ]
@@ -101,7 +101,7 @@ def _largest(values: Floats, count: int) -> Ints:
 
 
 def _links_of(
-    tiers: list[Signals], transmitters: Transmitters, coverage: _Coverage, interference: bool
+    tiers: list[Signals], transmitters: Transmitters, coverage: _Coverage, channel: Channel
 ) -> tuple[Links, Floats]:
     heard = Signals(*_joined(tiers, axis=1))
     received_w = heard.gain * transmitters.tx_w[heard.cell]
@@ -110,14 +110,16 @@ def _links_of(
     starts = np.cumsum([0, *(tier.cell.shape[1] for tier in tiers[:-1])])
     user = np.arange(len(heard.cell))[:, None]
     columns, usable = _candidates(
-        heard.cell, received_w, covered, starts, transmitters, coverage, interference
+        heard.cell, received_w, covered, starts, transmitters, coverage, channel.interference
     )
     cell, floor_w = heard.cell[user, columns], floor_w[user, columns]
     snr = received_w[user, columns] / floor_w
     can_send = transmitters.cells.rate_scale_hz[heard.cell] > 0
     interferer, interferer_w, distant_w = (
-        _interferers(heard.cell, received_w * can_send, cell, transmitters.cells.carrier)
-        if interference
+        _interferers(
+            heard.cell, received_w * can_send, cell, transmitters.cells.carrier, channel.interferers
+        )
+        if channel.interference
         else (np.zeros((*cell.shape, 0), int), np.zeros((*cell.shape, 0)), np.zeros(cell.shape))
     )
     links = Links(
@@ -173,10 +175,10 @@ def _widest_by_carrier(transmitters: Transmitters) -> Floats:
 
 
 def _interferers(
-    heard: Ints, received_w: Floats, cell: Ints, carrier: Ints
+    heard: Ints, received_w: Floats, cell: Ints, carrier: Ints, most: int
 ) -> tuple[Ints, Floats, Floats]:
     """Return each [B, K] link's strongest other cells, their powers, and the sum of the rest."""
-    count = min(INTERFERERS, np.bincount(carrier).max() - 1)
+    count = min(most, np.bincount(carrier).max() - 1)
     interferer = np.full((*cell.shape, count), -1)
     power_w, distant_w = np.zeros(interferer.shape), np.zeros(cell.shape)
     for number in np.unique(carrier[cell]):

@@ -10,7 +10,7 @@ from greenctl.render.console import BAD, CAUTION, FAINT, plain, table
 from greenctl.results.network import PacketView, UserView
 
 PERCENTILES = (0, 5, 25, 50, 75, 95, 100)
-BUSIEST_CELLS, SLOWEST_USERS = 10, 5
+BUSIEST_CELLS, SLOWEST_USERS, CELLS_NAMED = 10, 5, 3
 
 
 def cells(packet: PacketView, most: int | None) -> RenderableType:
@@ -21,9 +21,9 @@ def cells(packet: PacketView, most: int | None) -> RenderableType:
         loads = [cell.load_pct for cell in packet.cells.values()]
         notes.append(
             f"The {BUSIEST_CELLS} busiest of {len(loads):,} cells; see --all. The median load is "
-            f"{median(loads):.1f}%; {loads.count(0):,} have no users of their own."
+            f"{median(loads):.1f}%."
         )
-    figures = ("Tx (dBm)", "Users", "In reach", "Offered (Mbit/s)", "Capacity (Mbit/s)", "Load")
+    figures = ("Tx dBm", "Users", "Offered", "Capacity", "Load")
     rows = table("Cell", "Band", "Radio", *figures, text_columns=3)
     for name, cell in shown:
         radio = packet.radios[cell.radio].name
@@ -33,12 +33,13 @@ def cells(packet: PacketView, most: int | None) -> RenderableType:
             plain(f"{radio} at {cell.state}" if cell.state else radio),
             f"{cell.tx_dbm:.1f}",
             f"{cell.users:,}",
-            f"{cell.candidate_users:,}",
             f"{cell.offered_mbps:,.2f}",
             "-" if cell.capacity_mbps is None else f"{cell.capacity_mbps:,.1f}",
             plain(f"{cell.load_pct:,.1f}%", BAD if cell.load_pct > 100 else ""),
         )
-    notes.append("Capacity and load are estimates, with each user on its best cell.")
+    notes.append(
+        "Traffic is in Mbit/s. Capacity and load are estimates, with each user on its best cell."
+    )
     return Group(rows, *(plain(note, FAINT) for note in notes))
 
 
@@ -49,32 +50,40 @@ def users(packet: PacketView, most: int | None) -> Iterator[RenderableType]:
         yield _spread(packet)
         notes.append(f"The {SLOWEST_USERS} slowest of {len(shown):,} users; see --all.")
         shown = sorted(shown, key=lambda item: item[1].rate_mbps or 0)[:SLOWEST_USERS]
-    zooms = any(len(radio.zoom) > 1 for radio in packet.radios)
-    figures = list(_figures(packet))
-    rows = table("User", "Type", "Cells, best first", *figures, text_columns=3)
+    figures = _figures(packet)
+    rows = table("User", "Cells, best first", *figures, text_columns=2)
     for name, user in shown:
         if not user.links:
             where = f"none at {user.x_m:,.0f}, {user.y_m:,.0f}{' indoors' * user.indoor}"
-            rows.add_row(plain(name), plain(user.type), plain(where, CAUTION))
+            rows.add_row(plain(name), plain(where, CAUTION))
             continue
-        names = (f"{link.cell} ({link.zoom})" if zooms else link.cell for link in user.links)
-        values = (f"{_figure(user, key):,.1f}" for key in _figures(packet).values())
-        rows.add_row(plain(name), plain(user.type), plain(", ".join(names)), *values)
+        values = (f"{_figure(user, key):,.1f}" for key in figures.values())
+        rows.add_row(plain(name), plain(_cells_of(user, packet)), *values)
     notes.append("Figures are means for the best cell.")
-    if zooms:
+    if any(len(radio.zoom) > 1 for radio in packet.radios):
         notes.append("In brackets: the smallest zoom level that covers the user.")
     if packet.channel.interference:
         notes.append("SINR is with every cell sending; the rate is at the estimated loads.")
     yield Group(rows, plain(" ".join(notes), FAINT))
 
 
+def _cells_of(user: UserView, packet: PacketView) -> str:
+    names = [
+        f"{link.cell} ({link.zoom})"
+        if len(packet.radios[packet.cells[link.cell].radio].zoom) > 1
+        else link.cell
+        for link in user.links
+    ]
+    more = len(names) - CELLS_NAMED
+    return ", ".join(names[:CELLS_NAMED]) + f" +{more}" * (more > 0)
+
+
 def _figures(packet: PacketView) -> dict[str, str]:
     return {
-        "Distance (m)": "distance_m",
-        "Gain (dB)": "gain_db",
-        "Rx (dBm)": "rx_dbm",
-        "SNR (dB)": "snr_db",
-        **({"SINR (dB)": "sinr_db"} if packet.channel.interference else {}),
+        "Dist. m": "distance_m",
+        "Gain dB": "gain_db",
+        "SNR dB": "snr_db",
+        **({"SINR dB": "sinr_db"} if packet.channel.interference else {}),
         "Mbit/s": "rate_mbps",
     }
 

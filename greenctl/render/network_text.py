@@ -89,7 +89,7 @@ def _radio(radio: RadioView) -> RenderableType:
     facts = counted(radio.cells, "cell")
     if radio.ssb_period_ms:
         facts += f", awake for a {radio.ssb_ms:.3g} ms SSB every {radio.ssb_period_ms:g} ms"
-    rows = table("State", "", "Power (W)", "Round trip (ms)", "Break-even (ms)", text_columns=2)
+    rows = table("State", "", "Power W", "Round trip ms", "Break-even ms", text_columns=2)
     for name, zoom in reversed(radio.zoom.items()):
         reach = [f"{zoom.radius_m:g} m"] if zoom.radius_m else []
         reach += [f"{zoom.tx_offset_db:+.1f} dB"] if zoom.tx_offset_db else []
@@ -110,12 +110,12 @@ def _radio(radio: RadioView) -> RenderableType:
 
 
 def _user_types(packet: PacketView) -> RenderableType:
-    figures = ("Users", "Mean size (B)", "Mean gap (ms)", "Mbit/s each", "Deadline (ms)")
+    figures = ("Users", "Bytes", "Every ms", "Mbit/s each", "Deadline ms")
     rows = table("UE type", "Traffic", *figures, text_columns=2)
     for name, kind in packet.ue_types.items():
         rows.add_row(
             plain(name),
-            f"{kind.trace_packets:,} packets, {kind.trace_s:,.0f} s" if kind.trace_s else "ftp3",
+            f"{kind.trace_s:,.0f} s trace" if kind.trace_s else "ftp3",
             f"{kind.users:,}",
             f"{kind.mean_size_bytes:,.0f}",
             f"{kind.mean_interarrival_ms:,.1f}",

@@ -121,7 +121,7 @@ def _zoom_levels(radio: Radio, path: KeyPath) -> Iterator[Problem]:
         if level.tx_w is not None and level.tx_offset_db is not None:
             message = "the transmit power is given as both `tx_w` and `tx_offset_db`"
             yield Problem("conflicting-keys", (*here, "tx_offset_db"), message, "keep one of them")
-        if level.active_w is not None and level.active_w < radio.awake_w:
+        if level.active_w is not None and level.active_w < radio.awake_w <= radio.active_w:
             message = (
                 f"sending at zoom level {quoted(name)} draws {level.active_w:g} W, "
                 f"less than idling ({radio.awake_w:g} W)"

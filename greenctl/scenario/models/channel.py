@@ -4,7 +4,7 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from greenctl.scenario.models.base import Number, Percent, Positive, Section
+from greenctl.scenario.models.base import Integer, Number, Percent, Positive, Section
 from greenctl.scenario.models.radios import Decibels
 
 ChannelModel = Literal["power-law", "uma", "umi", "rma"]
@@ -32,6 +32,9 @@ class Channel(Section):
     `none` under TR 38.901, whose wide carriers average it out."""
     interference: bool = True
     """Whether cells that send on the same carrier in the same slot disturb each other."""
+    interferers: Annotated[Integer, Field(ge=1, le=64)] = 16
+    """How many of a link's strongest interferers count one by one. The sum of the others counts by
+    the share of the carrier's cells that send."""
     rate: Literal["shannon", "attenuated"] | None = None
     """`shannon` is log2(1 + SINR). `attenuated` (TR 36.942 annex A) is 0.6 of that, at most 4.4
     bit/s/Hz and nothing below -10 dB. By default `shannon` under the power law alone."""
