@@ -43,15 +43,14 @@ def command(
     if export and example:
         raise typer.BadParameter("give an example or --from, not both")
     if export:
-        from greenctl.workflows.draft import draft_scenario
-
-        target = examples.free_target(file, f"{export.stem}.yaml")
-        written = examples.write_scenario(target, draft_scenario(export, target))
+        written = examples.write_draft(export, file)
     else:
         written = examples.write_example((example or DEFAULT_EXAMPLE).removesuffix(".yaml"), file)
     for path in written.kept:
         warn(f"kept your {path}, which differs from the one that the example comes with")
     show(plain(f"Wrote {written.scenario}, with {', '.join(map(str, written.beside))}"))
+    for note in written.notes:
+        show(plain(note))
     show(plain(f"Next: greenctl validate {shlex.quote(str(written.scenario))}"))
 
 

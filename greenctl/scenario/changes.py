@@ -10,6 +10,7 @@ from greenctl.problems import KeyPath, Problem
 from greenctl.scenario import limits
 from greenctl.scenario.diagnostics import Diagnostic, ScenarioError, at, path_text, refusal
 from greenctl.scenario.inheritance import merge
+from greenctl.scenario.models.radio_presets import PRESET_NAMES, radio_preset
 from greenctl.scenario.models.scenario import Scenario
 from greenctl.scenario.nodes import Node, Position, Source, node_of
 from greenctl.scenario.shapes import Shape, shape_of
@@ -92,12 +93,24 @@ def apply(tree: Node, changes: Iterable[Change]) -> Node:
             if keys is None:
                 message = f"{quoted(change.path)} is not a path"
                 raise refusal(change.position, "bad-path", message, _PATH_HINT)
+            tree = _with_preset_level(tree, keys, change.position)
             tree = _changed(tree, shape_of(Scenario), keys, 0, change)
         except ScenarioError as error:
             refused += error.diagnostics
     if refused:
         raise ScenarioError(*refused)
     return tree
+
+
+def _with_preset_level(tree: Node, keys: tuple[str, ...], position: Position) -> Node:
+    """Name the level that a path goes through, if it is one that the radio's preset defines."""
+    preset = tree.find((*keys[:2], "preset")) if keys[0] == "radios" and len(keys) > 4 else None
+    if preset is None or preset.value not in PRESET_NAMES or tree.find(keys[:4]):
+        return tree
+    levels = radio_preset(str(preset.value)).values.get(keys[2])
+    if not isinstance(levels, dict) or keys[3] not in levels:
+        return tree
+    return _changed(tree, shape_of(Scenario), keys[:4], 0, Change("", Node({}, position), position))
 
 
 def _changed(node: Node | None, shape: Shape, keys: KeyPath, depth: int, change: Change) -> Node:

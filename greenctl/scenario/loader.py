@@ -70,6 +70,10 @@ def build(tree: Node, record: bool = False) -> Built:
     entries = dict(tree.entries)
     if flag and (flag.value is None or str(flag.value).lower() in FLAGS):
         del entries["abstract"]
+    elif flag:
+        return Built(
+            None, [Problem("wrong-type", ("abstract",), "`abstract` must be true or false")]
+        )
     values = reader.value(tree.holding(entries), shape_of(Scenario))
     problems = reader.problems
     try:

@@ -27,13 +27,12 @@ def _users(scenario: Scenario) -> Iterator[Problem]:
     packet_users: dict[KeyPath, int] = {}
     users: dict[KeyPath, int] = {}
     for name, group in scenario.ue_groups.items():
-        count = group.count or len(group.positions_m or ())
-        users["ue_groups", name, "count"] = count
         if with_traffic.intersection(group.mix):
-            packet_users["ue_groups", name, "count"] = count
-        if group.count_range and group.count_range.max > count:
-            del users["ue_groups", name, "count"]
+            packet_users["ue_groups", name, "count"] = group.size
+        if group.count_range and group.count_range.max > group.size:
             users["ue_groups", name, "count_range", "max"] = group.count_range.max
+        else:
+            users["ue_groups", name, "count"] = group.size
     for counts, limit, things in (
         (packet_users, limits.PACKET_USERS, "users with packet traffic"),
         (users, limits.RRC_USERS, "users"),
@@ -53,7 +52,7 @@ def _slots(scenario: Scenario) -> Iterator[Problem]:
         ("simulation", "warmup_s"): 1000 * (run.warmup_s or 0),
     }
     if run.warmup_s is None:
-        deadlines = {name: kind.deadline_ms or 0 for name, kind in scenario.ue_types.items()}
+        deadlines = {name: kind.allowed_delay_ms or 0 for name, kind in scenario.ue_types.items()}
         if deadlines:
             longest = max(deadlines, key=deadlines.__getitem__)
             spans_ms["ue_types", longest, "deadline_ms"] = 10 * deadlines[longest]

@@ -49,7 +49,7 @@ COUNTERS = Study(
     "counter",
     "`counters`",
     lambda scenario: scenario.counters is not None,
-    ("no-sleep", "as-operated", "foresight"),
+    ("no-sleep", "as-operated", "night", "threshold", "tuned-threshold", "foresight"),
     ("cart",),
     ("foresight",),
 )

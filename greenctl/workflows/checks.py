@@ -75,9 +75,9 @@ def _physical(scenario: Scenario) -> Iterator[Problem]:
         yield Problem("no-study", (), "the file has no traffic or demand to study", hint)
         return
     modules = {
+        "network.capacity_checks": scenario.sleep_tables,
         "network.packet_checks": PACKET.is_in(scenario),
         "workflows.surface_checks": "dccn" in algos_of(scenario),
-        "network.capacity_checks": scenario.sleep_tables,
         "workflows.counter_checks": scenario.counters or scenario.measured_energy,
     }
     for module in (name for name, applies in modules.items() if applies):

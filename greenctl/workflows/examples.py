@@ -2,7 +2,7 @@
 
 import os
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from greenctl.problems import InputError
@@ -25,6 +25,7 @@ class Written:
     beside: list[Path] = field(default_factory=list)
     kept: list[Path] = field(default_factory=list)
     """Files that it needs, which were there already with other contents."""
+    notes: list[str] = field(default_factory=list)
 
 
 def examples() -> dict[str, Path]:
@@ -50,7 +51,7 @@ def write_example(name: str, target: Path | None = None) -> Written:
     if name not in known:
         raise InputError(f"there is no example {quoted(name)}: {suggestion(name, known)}")
     example = known[name]
-    target = free_target(target, example.name)
+    target = _free_target(target, example.name)
     *bases, _ = read_layers(example)
     needed = {base: _bound(base.read_text(encoding="utf-8")) for base in bases}
     for file in (*bases, example):
@@ -58,10 +59,21 @@ def write_example(name: str, target: Path | None = None) -> Written:
     files = {target.parent / path.relative_to(example.parent): needed[path] for path in needed}
     if target in files:
         raise InputError(f"{quoted(name)} needs a file called `{target.name}`: choose another name")
-    return write_scenario(target, example.read_text(encoding="utf-8"), files)
+    return _write_scenario(target, example.read_text(encoding="utf-8"), files)
 
 
-def free_target(target: Path | None, default_name: str) -> Path:
+def write_draft(export: Path, target: Path | None = None) -> Written:
+    """Write a scenario for an operator's export, and its inventory. Raises InputError."""
+    from greenctl.workflows.draft import draft_scenario
+
+    target = _free_target(target, f"{export.stem}.yaml")
+    draft = draft_scenario(export, target)
+    files = {_free_target(None, str(path)): data for path, data in draft.files.items()}
+    written = _write_scenario(target, files.pop(target).decode(), files)
+    return replace(written, notes=list(draft.notes))
+
+
+def _free_target(target: Path | None, default_name: str) -> Path:
     """Return where a new scenario goes. Raises InputError rather than replace a file."""
     path = target / default_name if target and target.is_dir() else target or Path(default_name)
     if os.path.lexists(path):
@@ -69,10 +81,10 @@ def free_target(target: Path | None, default_name: str) -> Path:
     return path
 
 
-def write_scenario(target: Path, text: str, files: dict[Path, bytes] | None = None) -> Written:
+def _write_scenario(target: Path, text: str, files: dict[Path, bytes]) -> Written:
     """Write a scenario that is bound to the schema, the schema, and those `files` not yet there."""
     written = Written(target)
-    for path, data in (files or {}).items():
+    for path, data in files.items():
         if not os.path.lexists(path):
             write_file(path, data)
             written.beside.append(path)

@@ -137,8 +137,8 @@ def _misses(expected: Expectation, value: Any) -> Iterator[str]:
 def distance(value: float, reference: float) -> str:
     """Return how far a value is from what it should be."""
     gap = abs(value - reference)
-    share = f", or {100 * gap / abs(reference):.3g}%," if reference else ""
-    return f"{gap:.4g}{share} {'above' if value > reference else 'below'}"
+    share = f", or {100 * gap / abs(reference):.3g}%" if reference else ""
+    return f"{gap:.4g} {'above' if value > reference else 'below'}{share}"
 
 
 def _equal(text: str, value: Any) -> bool:

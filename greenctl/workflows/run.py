@@ -78,7 +78,7 @@ def evaluation(scenario: Scenario, policy: Policy, study: str | None = None) -> 
     if isinstance(policy, str) and not names_a_folder(policy, Path(policy)):
         hint = suggestion(policy, supported)
         raise InputError(f"{quoted(policy)} is neither a fixed policy nor a run's folder: {hint}")
-    saved = policy if isinstance(policy, SavedRun) else open_run(Path(policy))
+    saved = policy if isinstance(policy, SavedRun) else open_run(policy)
     having = [STUDIES[saved.report.study]]
     chosen = _choose(scenario, having, study, f"the run `{saved.folder}`", supported)
     is_fixed = saved.report.policy in chosen.policies

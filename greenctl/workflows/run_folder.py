@@ -7,6 +7,7 @@ import re
 import sys
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from os import PathLike
 from pathlib import Path
 from typing import Any
 
@@ -65,7 +66,7 @@ def is_run_folder(folder: Path) -> bool:
 
 def default_folder(scenario: Scenario, label: str) -> Path:
     """Return an unused folder under runs/, named after the scenario and what is run."""
-    name = re.sub(r"[^\w.-]+", "-", f"{scenario.name[:50]}-{label}").strip(".-")
+    name = re.sub(r"[^\w.]+", "-", f"{scenario.name[:50]}-{label}").strip(".-")
     return unused(Path("runs") / name)
 
 
@@ -91,8 +92,9 @@ def run_files(scenario: Scenario, outcome: Outcome) -> dict[str, bytes]:
     return files | {MANIFEST: _json(manifest.model_dump())}
 
 
-def open_run(folder: Path) -> SavedRun:
+def open_run(path: str | PathLike[str]) -> SavedRun:
     """Open a run folder. It needs nothing outside itself. Raises InputError."""
+    folder = Path(path)
     if not folder.is_dir():
         problem = "is a file: name the run's folder" if folder.exists() else "does not exist"
         raise InputError(f"the run `{folder}` {problem}")
@@ -112,7 +114,10 @@ def open_run(folder: Path) -> SavedRun:
         report = parse_report(_read_json(folder, REPORT))
     except ValueError:
         raise _damaged(folder, f"{REPORT} is not a report") from None
-    return SavedRun(folder, _read_scenario(folder), report, manifest.files)
+    run = SavedRun(folder, _read_scenario(folder), report, manifest.files)
+    for name in (SCENARIO, REPORT):
+        run.read(name)
+    return run
 
 
 def _resolved_yaml(scenario: Scenario) -> bytes:

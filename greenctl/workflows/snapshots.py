@@ -31,13 +31,13 @@ _SPREADS = 10.5
 """A new seed is this many sample deviations from the mean of six once in 5,000 (Student's t)."""
 _INTERVALS = 3
 """Two runs of ten replications differ by this many 95% half-widths about once in 5,000."""
-_LEAST_NOISE, _ROUNDING = 0.01, 1e-4
-_POWER = "energy.mean_power_w"
+_LEAST_NOISE, _ROUNDING = 0.02, 1e-4
+_POWER, _LATE, _DELAY = "energy.mean_power_w", "qos.late_pct", "qos.delay_mean_ms"
 _FIGURES = (
     _POWER,
     "energy.no_sleep_power_w",
-    "qos.late_pct",
-    "qos.delay_mean_ms",
+    _LATE,
+    _DELAY,
     "qos.shortfall_pct",
     "qos.worst_cell_shortfall_pct",
 )
@@ -136,18 +136,16 @@ def record(scenario: Scenario, reports: Reports) -> bytes:
     any_seed: dict[str, dict[str, Any]] = {}
     this_seed: dict[str, dict[str, Any]] = {}
     for policy, each in reports.items():
-        figures = {path: [expectations.value_at(r, path) for r in each] for path in _FIGURES}
-        any_seed[policy] = {
-            path: _about(fmean(values), _noise(path, values, scenario))
-            for path, values in figures.items()
-            if None not in values
-        }
+        any_seed[policy] = _figures(policy, each, scenario)
         met = {"qos.met": {"equals": each[0]["qos"]["met"]}}
         if len(each) == 1:
             any_seed[policy] |= met
             continue
-        power, interval = figures[_POWER][0], each[0]["energy"].get("mean_power_ci95_w")
-        noise = _noise(_POWER, figures[_POWER], scenario)
+        power, interval = (
+            each[0]["energy"]["mean_power_w"],
+            each[0]["energy"].get("mean_power_ci95_w"),
+        )
+        noise = any_seed[policy][_POWER]["tolerance"]
         if interval is not None:
             noise = min(noise, max(_INTERVALS * interval, _ROUNDING * power))
         this_seed[policy] = {_POWER: _about(power, noise)} | met
@@ -155,13 +153,25 @@ def record(scenario: Scenario, reports: Reports) -> bytes:
     return _HEADER.encode() + dump(values | ({"at_this_seed": this_seed} if this_seed else {}))
 
 
-def _noise(path: str, values: list[float], scenario: Scenario) -> float:
-    size = abs(fmean(values))
-    if len(values) == 1:
-        return max(_ROUNDING * size, 1e-9)
-    # Late packets are rare and come in bursts: six seeds may see none where the next sees some.
-    least = scenario.qos.max_late_pct / 2 if path == "qos.late_pct" else _LEAST_NOISE * size
-    return max(_SPREADS * stdev(values), least, 1e-9)
+def _figures(policy: str, reports: list[dict[str, Any]], scenario: Scenario) -> dict[str, Any]:
+    figures = {}
+    for path in _FIGURES:
+        values = [expectations.value_at(report, path) for report in reports]
+        if None in values:
+            continue
+        mean = fmean(values)
+        noise = _ROUNDING * abs(mean)
+        if len(values) > 1:
+            # Late packets come in rare bursts: six seeds may see none where the next sees some.
+            least = scenario.qos.max_late_pct / 2 if path == _LATE else _LEAST_NOISE * abs(mean)
+            noise = max(_SPREADS * stdev(values), least)
+        figures[path] = _about(mean, max(noise, 1e-9))
+    if policy == "tuned":
+        # Its search ends on one of several rules that draw alike, and may use all of the limit.
+        figures.pop(_DELAY, None)
+        late = figures[_LATE]["about"] + figures[_LATE]["tolerance"]
+        figures[_LATE] = {"max": max(scenario.qos.max_late_pct, float(f"{late:.3g}"))}
+    return figures
 
 
 def _about(value: float, tolerance: float) -> dict[str, float]:

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Collection, Iterator
+from itertools import islice
 
 from greenctl.problems import KeyPath, Problem
 from greenctl.scenario import limits
@@ -13,16 +14,15 @@ _SHARE_TOLERANCE = 1.001e-3  # lets three thirds be written 0.333
 
 
 def check(scenario: Scenario) -> Iterator[Problem]:
-    dangling = (
-        reference for reference in _references(scenario) if reference[1] not in reference[3]
-    )
-    for _, (path, name, section, defined) in zip(range(limits.DIAGNOSTICS), dangling, strict=False):
+    dangling = (use for use in _references(scenario) if use[1] not in use[3])
+    for path, name, section, defined in islice(dangling, limits.DIAGNOSTICS):
         hint = suggestion(name, defined) or f"add it under `{section}`"
         yield Problem("unknown-name", path, f"{quoted(name)} is not defined in `{section}`", hint)
     yield from _mixes(scenario)
 
 
-def _templates(scenario: Scenario) -> dict[KeyPath, CellTemplate]:
+def cell_templates(scenario: Scenario) -> dict[KeyPath, CellTemplate]:
+    """Return everything that describes a cell, by its path."""
     found: dict[KeyPath, CellTemplate] = {("cells", n): cell for n, cell in scenario.cells.items()}
     if scenario.layout:
         found |= scenario.layout.templates
@@ -33,7 +33,7 @@ def _templates(scenario: Scenario) -> dict[KeyPath, CellTemplate]:
 
 def _references(scenario: Scenario) -> Iterator[tuple[KeyPath, str, str, Collection[str]]]:
     """Yield each use of a name: its path, the name, and the section that must define it."""
-    for path, cell in _templates(scenario).items():
+    for path, cell in cell_templates(scenario).items():
         yield (*path, "band"), cell.band, "bands", scenario.bands
         yield (*path, "radio"), cell.radio, "radios", scenario.radios
         if cell.sleep_table is not None:
@@ -44,7 +44,7 @@ def _references(scenario: Scenario) -> Iterator[tuple[KeyPath, str, str, Collect
         for kind in group.mix:
             yield ("ue_groups", name, "mix", kind), kind, "ue_types", scenario.ue_types
         for state, held in enumerate(group.bearers or ()):
-            for cell_name in held if scenario.layout is None else ():
+            for cell_name in held:
                 path = ("ue_groups", name, "bearers", state, cell_name)
                 yield path, cell_name, "cells", scenario.cells
 

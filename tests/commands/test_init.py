@@ -1,0 +1,34 @@
+import pytest
+
+from greenctl.workflows.examples import examples
+
+
+@pytest.mark.parametrize("name", examples())
+def test_each_example_is_valid_where_it_is_written(cli, name, tmp_path):
+    assert cli("init", name, "my study/net.yaml").exit_code == 0
+    assert cli("validate", "my study").exit_code == 0
+    binding = (tmp_path / "my study/net.yaml").read_text(encoding="utf-8").splitlines()[0]
+    schema = binding.removeprefix("# yaml-language-server: $schema=")
+    assert (tmp_path / "my study" / schema).read_text() == cli("schema").stdout
+
+
+def test_a_lone_file_name_gets_the_default_example(cli, tmp_path):
+    cli("init", "mine.yaml")
+    assert "name: three-cell\n" in (tmp_path / "mine.yaml").read_text()
+
+
+def test_nothing_of_the_users_is_replaced(cli, write):
+    own = write("three-cell.yaml", "mine")
+    assert cli("init").exit_code == 1
+    assert "kept your three-cell.yaml" in cli("init", "three-cell-ris").stderr
+    assert own.read_text() == "mine"
+
+
+def test_an_example_cannot_take_its_bases_name(cli, tmp_path):
+    assert cli("init", "three-cell-ris", "three-cell.yaml").exit_code == 1
+    assert list(tmp_path.iterdir()) == []
+
+
+def test_a_misspelt_example_is_named(cli):
+    assert "did you mean `three-cell`?" in cli("init", "tree-cell").stderr
+    assert "three-cell-ris" in cli("init", "--list").stdout

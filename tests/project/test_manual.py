@@ -1,0 +1,64 @@
+"""The manual's commands run, its links lead somewhere, and its tables follow the code."""
+
+import re
+import shlex
+import shutil
+from pathlib import Path
+
+import pytest
+from check_jsonschema import main as check_jsonschema
+from click.testing import CliRunner
+
+from greenctl.cli.app import COMMANDS
+from greenctl.scenario import limits
+from greenctl.scenario.studies import STUDIES
+
+ROOT = Path(__file__).parents[2]
+PAGES = {
+    path.relative_to(ROOT).as_posix(): path.read_text(encoding="utf-8")
+    for path in [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+}
+
+
+def blocks(page, language):
+    return re.findall(rf"(?ms)^```{language}\n(.*?)^```", PAGES[page])
+
+
+def commands(page):
+    lines = "".join(blocks(page, "console")).replace("\\\n", " ").splitlines()
+    return [shlex.split(line, comments=True)[2:] for line in lines if line.startswith("$ greenctl")]
+
+
+@pytest.mark.parametrize("page", [page for page in PAGES if commands(page)])
+def test_a_pages_commands_run_in_order(cli, examples, tmp_path, page):
+    shutil.copytree(examples, tmp_path / "examples")
+    for arguments in commands(page):
+        result = cli(*arguments)
+        assert result.exit_code in (0, 4), f"{shlex.join(arguments)}\n{result.output}"
+
+
+@pytest.mark.parametrize("page", PAGES)
+def test_links_lead_to_files(page):
+    targets = re.findall(r"\]\(([^)#:]+)[)#]", PAGES[page])
+    assert [target for target in targets if not ((ROOT / page).parent / target).exists()] == []
+
+
+def test_commands_studies_and_limits_are_all_listed():
+    assert [name for name in COMMANDS if f"| `{name}" not in PAGES["docs/commands.md"]] == []
+    page = PAGES["docs/language.md"]
+    for study in STUDIES.values():
+        (row,) = re.findall(rf"(?m)^\| `{study.name}` .*", page)
+        assert [name for name in study.policies + study.algos if f"`{name}`" not in row] == []
+    stated = (limits.ALIASED_VALUES, limits.CELLS, limits.PACKET_USERS, limits.RRC_USERS)
+    for limit in (*stated, limits.ELEMENTS, limits.REPLICATIONS, limits.SLOTS):
+        assert f"| {limit:,} |" in page
+
+
+@pytest.mark.parametrize(
+    ("schema", "marker"), [("github-workflows", "runs-on"), ("gitlab-ci", "artifacts")]
+)
+def test_the_ci_jobs_are_valid_for_their_service(write, schema, marker):
+    (job,) = (block for block in blocks("docs/ci.md", "yaml") if marker in block)
+    arguments = ["--builtin-schema", f"vendor.{schema}", str(write("job.yaml", job))]
+    result = CliRunner().invoke(check_jsonschema, arguments)
+    assert result.exit_code == 0, result.output
