@@ -30,8 +30,10 @@ $(BIN)/pip:
 
 .venv/installed: pyproject.toml constraints.txt | $(BIN)/pip
 	$(INSTALL) --editable .
+	$(BIN)/python -m compileall -q greenctl
 	touch $@
 
 .venv/installed-%: pyproject.toml constraints.txt | $(BIN)/pip
 	$(INSTALL) --editable '.[$*]'
+	$(BIN)/python -m compileall -q greenctl
 	touch $@ .venv/installed

@@ -1,10 +1,12 @@
 """Start-up, validation of many and of large files, and refusal of oversized input."""
 
+import compileall
 import tempfile
 from pathlib import Path
 
 from ruamel.yaml import YAML
 
+import greenctl
 from benchmarks.measure import EXAMPLES, Result, best_seconds, command_cost, python_cost
 from greenctl.workflows.validation import validate_file
 
@@ -24,12 +26,18 @@ def run() -> list[Result]:
 
 
 def _start_up() -> list[Result]:
+    # pip compiles what it installs, the libraries included, but not an editable package.
+    compileall.compile_dir(Path(greenctl.__file__).parent, quiet=1)
     libraries = python_cost("-c", LIBRARIES, repeats=REPEATS).seconds
+    bare = python_cost("-c", "import typer, pydantic, ruamel.yaml, rich", repeats=REPEATS).seconds
     validate = command_cost("validate", THREE_CELL, repeats=REPEATS).seconds
     version = command_cost("--version", repeats=REPEATS).seconds
     return [
         Result("validate three-cell", validate, "s"),
         Result("validate over importing its libraries", validate / libraries, "x", at_most=2),
+        Result(
+            "validate over importing only those libraries' lazy top levels", validate / bare, "x"
+        ),
         Result("--version", version, "s"),
     ]
 

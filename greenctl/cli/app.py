@@ -1,5 +1,6 @@
 """The `greenctl` command. Each subcommand is imported only when it is asked for."""
 
+import gc
 import io
 import sys
 from difflib import get_close_matches
@@ -77,9 +78,14 @@ def _greenctl(
 
 
 def main() -> None:
+    # Imports and large files make many objects and no garbage: collecting less often saves a fifth.
+    gc.set_threshold(100_000)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             # Files and pipes get UTF-8 on every system, as JSON and JUnit readers expect.
             encoding = stream.encoding if stream.isatty() else "utf-8"
             stream.reconfigure(encoding=encoding, errors="backslashreplace")
-    app(prog_name="greenctl")
+    try:
+        app(prog_name="greenctl")
+    finally:
+        gc.freeze()  # spares the collection at exit, which is slow once torch or numba is loaded

@@ -64,7 +64,11 @@ def change_from_argument(argument: str, option: str = "--set") -> Change:
         hint = "the value `null` removes a key" if sides else _PATH_HINT
         raise refusal(Position(source), "bad-path", f"{option} takes PATH=VALUE", hint)
     path, value = sides
-    node = parse(source, len(argument) - len(value))
+    start = len(argument) - len(value)
+    if value[0] in "%@#":  # no YAML value starts so, and a shell has taken the user's quotes
+        node = Node(value, Position(source, 0, start, len(value)))
+    else:
+        node = parse(source, start)
     return Change(path, node, Position(source, length=len(path)))
 
 

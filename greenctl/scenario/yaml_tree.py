@@ -91,6 +91,10 @@ def _syntax_error(source: Source, error: Any, start: int) -> Exception:
         return refusal(position, "syntax", "YAML is not indented with tabs", "use spaces")
     if line.startswith(("<<<<<<<", "=======", ">>>>>>>")):
         return refusal(position, "syntax", "a merge conflict is left in the file")
+    if line.startswith("```"):
+        return refusal(
+            position, "syntax", "a Markdown fence is left in the file", "delete the line"
+        )
     if "escape" in problem:
         hint = "write a Windows path in single quotes, or with forward slashes"
     elif left_open:

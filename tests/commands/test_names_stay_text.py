@@ -11,7 +11,8 @@ NAMES = ["[dBm]", "[/red]", ":100:", "<b>", "=1+1", "%0A", "süd", "a,b::c", "&a
 
 def failing_test(name):
     stated = json.dumps(name)
-    return f"name: {stated}\ntests: {{{stated}: {{policy: exact, expect: {{scenario: {{equals: x}}}}}}}}"
+    test = "{policy: exact, expect: {scenario: {equals: x}}}"
+    return f"name: {stated}\ntests: {{{stated}: {test}}}"
 
 
 @pytest.mark.parametrize("name", NAMES)

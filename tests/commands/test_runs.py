@@ -67,7 +67,7 @@ def test_each_training_gets_a_new_folder(cli, quick, tmp_path):
     path = quick("name: ../süd <1>")
     for _ in range(2):
         cli("optimize", path, *SMALL_TRAINING)
-    assert sorted(os.listdir(tmp_path / "runs")) == ["süd-1-cart", "süd-1-cart-2"]
+    assert sorted(run.name for run in tmp_path.glob("runs/*")) == ["süd-1-cart", "süd-1-cart-2"]
 
 
 def test_a_run_holds_the_scenario_that_gave_its_report(cli, saved, tmp_path):
@@ -123,7 +123,7 @@ def test_a_full_disk_leaves_nothing_and_the_report_is_printed(cli, quick, tmp_pa
     assert result.exit_code == 1
     assert "No space left" in result.stderr
     assert json.loads(result.stdout)["policy"] == "exact"
-    assert os.listdir(tmp_path) == ["net.yaml"]
+    assert list(tmp_path.iterdir()) == [path]
 
 
 def test_a_kill_while_saving_leaves_no_half_result(write, tmp_path):

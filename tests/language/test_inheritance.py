@@ -97,6 +97,10 @@ def test_set_takes_yaml_values_quoted_names_and_indices(derived):
     assert scenario.ue_groups["g"].positions_m == [(6, 5)]
 
 
+def test_set_takes_a_time_format_without_quotes(derived):
+    assert load(derived(""), "name=%d.%m.%Y %H:%M").name == "%d.%m.%Y %H:%M"
+
+
 @pytest.mark.parametrize(
     ("argument", "says"),
     [

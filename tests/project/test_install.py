@@ -41,8 +41,9 @@ def test_the_wheel_runs_from_another_folder_and_is_never_written_to(tmp_path):
     settings = {"cwd": work, "PYTHONPATH": site, "PYTHONDONTWRITEBYTECODE": 1}
     assert str(site) in python("-c", "import greenctl; print(greenctl)", **settings).stdout
     python("-m", "greenctl", "init", "phone-traces", **settings)
-    python("-m", "greenctl", "evaluate", "three-cell.yaml", "--policy", "no-sleep", **settings)
-    assert "2 valid" in python("-m", "greenctl", "validate", ".", **settings).stdout
+    python("-m", "greenctl", "init", "nr-dual-connectivity", **settings)
+    python("-m", "greenctl", "test", "nr-dual-connectivity.yaml", **settings)
+    assert "3 valid" in python("-m", "greenctl", "validate", ".", **settings).stdout
     assert (site / "greenctl/py.typed").exists()
     assert sorted(site.rglob("*")) == installed
 
@@ -52,7 +53,8 @@ def test_every_imported_library_is_declared_and_pinned():
         return re.sub(r"[-_.]+", "-", re.match(r"[\w.-]+", name).group()).lower()
 
     project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
-    declared = {*map(normal, project["dependencies"] + project["optional-dependencies"]["cluster"])}
+    extras = project["optional-dependencies"]
+    declared = {*map(normal, project["dependencies"] + extras["cluster"] + extras["bench"])}
     modules = set()
     for path in (ROOT / "greenctl").rglob("*.py"):
         for node in ast.walk(ast.parse(path.read_bytes())):

@@ -26,8 +26,8 @@ def cell_templates(scenario: Scenario) -> dict[KeyPath, CellTemplate]:
     found: dict[KeyPath, CellTemplate] = {("cells", n): cell for n, cell in scenario.cells.items()}
     if scenario.layout:
         found |= scenario.layout.templates
-    if scenario.counters and (cell := getattr(scenario.counters, "cell", None)):
-        found["counters", "cell"] = cell
+    if scenario.counters and scenario.counters.cell:
+        found["counters", "cell"] = scenario.counters.cell
     return found
 
 
@@ -44,7 +44,7 @@ def _references(scenario: Scenario) -> Iterator[tuple[KeyPath, str, str, Collect
         for kind in group.mix:
             yield ("ue_groups", name, "mix", kind), kind, "ue_types", scenario.ue_types
         for state, held in enumerate(group.bearers or ()):
-            for cell_name in held:
+            for cell_name in held if scenario.layout is None else ():  # else: once it is expanded
                 path = ("ue_groups", name, "bearers", state, cell_name)
                 yield path, cell_name, "cells", scenario.cells
 
