@@ -98,7 +98,7 @@ def _distributions(
     sizes, mean = window_sizes(cell, users), users @ cell.moments[0]
     for size in set(sizes.tolist()):
         angle = 2 * np.pi * np.fft.rfftfreq(size)
-        transform = cell.holding @ np.exp(-1j * np.outer(np.arange(cell.holding.shape[1]), angle))
+        transform = np.fft.rfft(cell.holding, size)
         log_size, phase = np.log(np.abs(transform).clip(1e-300, 1)), np.angle(transform)
         log_size[:, 0] = 0
         alike, block = np.flatnonzero(sizes == size), max(BLOCK_VALUES // size, 1)

@@ -4,6 +4,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from greenctl.capacity.rrc_demand import Statistics, held_per_user
 from greenctl.capacity.rrc_network import RrcNetwork
@@ -14,6 +15,7 @@ from greenctl.scenario.models.cart import MOST_POPULATIONS, CartSettings
 from greenctl.scenario.wording import quoted
 from greenctl.tables.errors import TableError
 from greenctl.tables.read import read_table
+from greenctl.tables.table import Table
 from greenctl.tables.write import csv_bytes
 
 MOST_EXPORTED_VALUES = 1_500_000
@@ -66,8 +68,8 @@ def read_data_set(
     for path, file in files.items():
         try:
             table = read_table(file, users + demands, encoding=settings.encoding)
-            columns = [table.numbers(name, minimum=0, maximum=RRC_USERS) for name in users]
-            columns += [table.numbers(name, required=False, minimum=0) for name in demands]
+            columns = [_counts(table, name, RRC_USERS, required=True) for name in users]
+            columns += [_counts(table, name, None, required=False) for name in demands]
         except TableError as error:
             raise ProblemsFound(error.problem(path)) from None
         parts.append(np.column_stack(columns))
@@ -90,3 +92,16 @@ def read_data_set(
             raise ProblemsFound(Problem("too-few-populations", _PATH, message, "add rows"))
         demand.append(Statistics(unknown, unknown, quantile))
     return DataSet(populations, held_out, "measured", demand)
+
+
+def _counts(table: Table, name: str, most: int | None, required: bool) -> NDArray[np.float64]:
+    """Return counts or means of counts, unless the column reads well as either."""
+    values = table.numbers(name, required, minimum=0, maximum=most)
+    if not (values % 1 > 0).any():
+        return values
+    try:
+        table.numbers(name, required, whole=True)
+    except TableError:
+        return values
+    cause, hint = "may have a decimal point or a thousands mark", "save whole numbers without marks"
+    raise table.error(int(np.argmax(values % 1 > 0)), name, cause, hint)

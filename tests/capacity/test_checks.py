@@ -50,6 +50,7 @@ TDD = "sleep_tables.tdd.states"
         ("ue_types.heavy.rrc", None, "missing-rrc", "`heavy`"),
         ("ue_groups.hotspot.bearers", [{"n259": 1}], "unknown-name", "n259"),
         ("ue_groups.hotspot.bearers", [{"n258": 1}] * 5, "too-many-states", "5 connected"),
+        ("ue_groups.hotspot.bearers", [{}], "no-bearers", "no cell"),
         ("ue_groups.hotspot.count_range.min", 2000, "count-range", "above `max`"),
     ],
 )

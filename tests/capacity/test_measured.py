@@ -68,6 +68,7 @@ def test_a_blank_demand_is_not_zero(table, train_on):
     [
         (lambda table: table.drop(N258), "demand_bearers.n258"),
         (lambda table: table.with_columns(-pl.col(N258)), "row 2.*below 0"),
+        (lambda table: table.with_columns(pl.lit("1.057").alias(N258)), "thousands mark"),
         (lambda table: table[:1], "only one population"),
         (lambda table: table.with_columns(pl.lit(None).alias(N258)), "too few values"),
     ],

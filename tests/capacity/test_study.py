@@ -9,7 +9,7 @@ from greenctl.results.rrc_figures import RrcFigures
 def test_the_normal_population(testbed):
     report = greenctl.evaluate(testbed, "exact")
     assert [cell.demand_bearers for cell in report.cells.values()] == [42, 101, 82, 83, 309]
-    assert [cell.state for cell in report.cells.values()] == ["L2S2", "L2S3", "L3S2", "L2S1", "L1S3"]
+    assert " ".join(cell.state for cell in report.cells.values()) == "L2S2 L2S3 L3S2 L2S1 L1S3"
     assert round(report.energy.saving_pct, 2) == 42.03
     assert report.qos.met
 

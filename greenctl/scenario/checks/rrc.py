@@ -101,9 +101,9 @@ def _count_range(path: KeyPath, group: UeGroup) -> Iterator[Problem]:
 
 
 def _bearers(path: KeyPath, bearers: list[dict[str, int]]) -> Iterator[Problem]:
-    if not bearers:
+    if not any(bearers):
         hint = "list what a user holds in each connected state, as in `[{macro: 1}, {macro: 2}]`"
-        yield Problem("no-bearers", path, "`bearers` is empty", hint)
+        yield Problem("no-bearers", path, "`bearers` names no cell", hint)
     for state, held in enumerate(bearers):
         for cell, count in held.items():
             if count > MOST_BEARERS_HELD:
