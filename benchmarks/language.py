@@ -89,6 +89,7 @@ def _refusal(folder: Path) -> Result:
         "name: " + "[" * 1_000_000,
         "\n".join(["a0: &a0 [x, x]", *aliases]),
         "extends: oversized.yaml",
+        large_scenario(100_001),
         base + "layout: {hex: {rings: 1e6, isd_m: 500}, cell: {band: access, radio: small-cell}}",
         base + "ue_groups: {crowd: {count: 1e9, mix: {downloader: 1}}}",
         base + "ris: {wall: {x_m: 0, y_m: 0, elements: 1e9}}",

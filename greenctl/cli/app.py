@@ -44,7 +44,8 @@ class _Commands(TyperGroup):
         if cmd_name not in self.list_commands(ctx):
             return None
         single = typer.Typer(add_completion=False, **_SETTINGS)
-        single.command(cmd_name)(import_module(f"greenctl.cli.{cmd_name}").command)
+        command = import_module(f"greenctl.cli.{cmd_name}").command
+        single.command(cmd_name, short_help=(command.__doc__ or "").partition("\n")[0])(command)
         return typer.main.get_command(single)
 
     def resolve_command(self, ctx: Any, args: list[str]) -> Any:

@@ -16,13 +16,13 @@ def command(
     example: Annotated[
         str | None,
         typer.Argument(
-            metavar="[EXAMPLE]",
+            metavar="EXAMPLE",
             help=f"The example to write. By default {DEFAULT_EXAMPLE}.",
             autocompletion=lambda: list(examples.examples()),
         ),
     ] = None,
     file: Annotated[
-        Path | None, typer.Argument(metavar="[FILE]", help="By default EXAMPLE.yaml.")
+        Path | None, typer.Argument(metavar="FILE", help="By default EXAMPLE.yaml.")
     ] = None,
     export: Annotated[
         Path | None,

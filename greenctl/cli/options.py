@@ -25,7 +25,7 @@ def _assignments(arguments: list[str] | None) -> list[str] | None:
 File = Annotated[Path, typer.Argument(metavar="FILE", help="The scenario file.", readable=False)]
 Paths = Annotated[
     list[Path],
-    typer.Argument(metavar="PATH...", help="Scenario files, or folders to search.", readable=False),
+    typer.Argument(metavar="PATH", help="Scenario files, or folders to search.", readable=False),
 ]
 Set = Annotated[
     list[str] | None,

@@ -27,7 +27,7 @@ def command(
     names: Annotated[
         list[str] | None,
         typer.Option(
-            "--name", "-k", metavar="TEXT", help="Only tests whose name has this or fits."
+            "--name", "-k", metavar="TEXT", help="Only tests with this text or glob in their name."
         ),
     ] = None,
     exclude: Annotated[

@@ -1,19 +1,34 @@
-"""A progress bar on stderr, which a terminal shows and a log is spared."""
+"""Progress on stderr: a bar on a terminal, and a line now and then in a log."""
 
 import sys
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from greenctl.progress import Progress, silent
+from greenctl.progress import Progress
 from greenctl.render.console import console
 from greenctl.scenario.wording import visible
+
+LOG_EVERY_S = 10
+
+
+def _log_lines() -> Progress:
+    last = time.monotonic()
+
+    def update(stage: str, done: float, status: str) -> None:
+        nonlocal last
+        if time.monotonic() - last >= LOG_EVERY_S:
+            last = time.monotonic()
+            print(visible(f"{stage}: {done:.0%} {status}".rstrip()), file=sys.stderr)
+
+    return update
 
 
 @contextmanager
 def progress_bar() -> Iterator[Progress]:
     """Yield a callback that draws the current stage, with the time that it has left."""
     if not sys.stderr.isatty():
-        yield silent
+        yield _log_lines()
         return
     from rich import progress
 

@@ -4,7 +4,7 @@ import os
 from functools import reduce
 from pathlib import Path
 
-from greenctl.scenario import limits
+from greenctl.scenario import limits, sizes
 from greenctl.scenario.diagnostics import refusal
 from greenctl.scenario.nodes import Node, Position, Source
 from greenctl.scenario.wording import quoted
@@ -67,6 +67,7 @@ def _add_layers(
         hint = "a path is relative to the file that states it" if chain else None
         message = f"cannot read {quoted(label)}: {reason}"
         raise refusal(named_at, "missing-file", message, hint) from None
+    sizes.check_text(source)
     tree = parse(source)
     if not isinstance(tree.value, dict):
         found = "is empty" if tree.value is None else "does not hold keys such as `cells:`"

@@ -1,10 +1,17 @@
 """Refuses a scenario that is too large to run, before anything of that size is built."""
 
+import re
+import sys
 from collections.abc import Iterator
 
 from greenctl.problems import KeyPath, Problem
 from greenctl.scenario import limits
+from greenctl.scenario.diagnostics import ScenarioError, at
 from greenctl.scenario.models.scenario import Scenario
+from greenctl.scenario.nodes import Position, Source
+
+_CELLS_BLOCK = re.compile(r"(?m)^cells:(?: *+(?:#.*)?\n)++(?P<indent> +)")
+_TOP_LEVEL_KEY = re.compile(r"\n[^\s#]")
 
 
 def check(scenario: Scenario) -> Iterator[Problem]:
@@ -15,6 +22,18 @@ def check(scenario: Scenario) -> Iterator[Problem]:
             surface.elements, limits.ELEMENTS, ("ris", name, "elements"), "elements"
         )
     yield from _slots(scenario)
+
+
+def check_text(source: Source) -> None:
+    """Raise ScenarioError for too many listed cells, without the seconds that parsing takes."""
+    block = _CELLS_BLOCK.search(source.text) if source.text.count("\n") > limits.CELLS else None
+    if block is not None:
+        end = _TOP_LEVEL_KEY.search(source.text, block.end())
+        entry = re.compile(rf"(?m)^{block['indent']}[^\s#]")
+        count = len(entry.findall(source.text, block.start(), end.start() if end else sys.maxsize))
+        position = Position(source, source.text.count("\n", 0, block.start()), length=len("cells"))
+        for problem in _at_most(count, limits.CELLS, ("cells",), "cells"):
+            raise ScenarioError(at(position, problem))
 
 
 def _at_most(count: float, limit: int, path: KeyPath, things: str) -> Iterator[Problem]:

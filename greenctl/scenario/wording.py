@@ -1,13 +1,14 @@
 """Pieces of messages about users' names."""
 
 import re
+from bisect import bisect
 from collections.abc import Collection, Iterable
 from difflib import get_close_matches
 from itertools import islice
 
 _INVISIBLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
 _MOST_LISTED = 12
-_MOST_COMPARED = 200
+_NEIGHBOURS = 200
 _LONGEST_QUOTE = 80
 
 
@@ -35,7 +36,10 @@ def counted(count: int, noun: str) -> str:
 
 def closest(name: str, known: Iterable[str]) -> str | None:
     """Return the known name that `name` is most likely a slip for."""
-    by_lower = {other.lower(): other for other in islice(known, _MOST_COMPARED)}
+    ordered = sorted(known)  # among thousands of names, only its neighbours are compared
+    place = bisect(ordered, name)
+    near = ordered[max(0, place - _NEIGHBOURS) : place + _NEIGHBOURS]
+    by_lower = {other.lower(): other for other in near}
     matches = get_close_matches(name[:_LONGEST_QUOTE].lower(), by_lower, n=1, cutoff=0.7)
     return by_lower[matches[0]] if matches else None
 

@@ -134,7 +134,7 @@ def test_a_file_that_is_no_scenario_gets_one_error(write, only, content, code):
 
 def test_a_missing_data_file_names_its_neighbour(derived, write, only):
     write("data/capture.csv", "time_s,size_bytes\n")
-    found = only(derived("counters: {file: data/captur.csv}\nabstract: false"))
+    found = only(derived("ue_types: {v: {traffic: {model: trace, file: data/captur.csv}}}"))
     assert (found.code, found.hint) == ("missing-file", "did you mean `capture.csv`?")
 
 
@@ -145,3 +145,9 @@ def test_a_very_long_line_is_shown_around_the_place(derived):
     assert found.column > 16_000
     assert len(found.source_line) <= 200
     assert found.source_line[slice(*found.span)] == "far"
+
+
+def test_the_nearest_of_thousands_of_names_is_suggested(derived, only):
+    sites = "".join(f"  site-{n}-roof: {{x_m: 0, y_m: 0}}\n" for n in range(2000))
+    found = only(derived(f"cells: {{c: {{site: site-1777-rof}}}}\nsites:\n{sites}"))
+    assert found.hint == "did you mean `site-1777-roof`?"

@@ -44,6 +44,12 @@ def test_too_much_is_refused_in_little_memory(derived, only, text, says):
     assert peak < 30e6
 
 
+def test_too_many_listed_cells_are_refused_before_parsing(derived, only):
+    cells = "".join(f"  c{n}:\n    band: b\n" for n in range(limits.CELLS + 1))
+    found = only(derived(f"cells:  # all\n\n{cells}qos:\n  not: [yaml"))
+    assert (found.line, found.message) == (2, "100,001 cells are more than the limit of 100,000")
+
+
 def test_a_large_file_is_not_parsed(tmp_path, only):
     with (tmp_path / "large.yaml").open("wb") as file:
         file.truncate(limits.FILE_BYTES + 1)
