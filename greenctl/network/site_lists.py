@@ -2,6 +2,7 @@
 
 import math
 from collections import Counter
+from collections.abc import Iterable
 from dataclasses import replace
 
 import numpy as np
@@ -16,14 +17,19 @@ from greenctl.tables.errors import TableError, listed
 from greenctl.tables.read import read_table
 from greenctl.tables.table import Table
 
+
+def _in_degrees(*names: str) -> tuple[str, ...]:
+    return tuple(name + unit for name in names for unit in ("", "_deg", "(deg)", "[deg]", "(°)"))
+
+
 USUAL_HEADERS = {
-    "name": ("site_id", "site", "site_name", "name", "id"),
-    "latitude": ("latitude", "lat"),
-    "longitude": ("longitude", "lon", "lng", "long"),
-    "azimuth_deg": ("azimuth", "azimuth_deg"),
-    "height_m": (),
-    "tilt_deg": (),
+    "name": ("site_id", "site id", "site", "site_name", "site name", "name", "id"),
+    "latitude": _in_degrees("latitude", "lat"),
+    "longitude": _in_degrees("longitude", "lon", "lng", "long"),
+    "azimuth_deg": _in_degrees("azimuth"),
 }
+OPENCELLID_HEADERS = ("radio", "mcc", "net", "cell")
+_CELLS_PER_ENODEB = 256
 FARTHEST_SITE_M = 1_000_000
 """Up to here a flat map errs by less than 0.5%."""
 _NARROW = "keep fewer with `where`, or with `origin` and `within_m`"
@@ -40,10 +46,17 @@ def read_sectors(sites: SiteList, most: int) -> list[Sector]:
 def _read_sectors(sites: SiteList, most: int) -> list[Sector]:
     table, column = _open(sites)
     position = _positions(table, column["latitude"], column["longitude"], sites)
-    rows = np.flatnonzero(length(position) <= (sites.within_m or math.inf))
-    if not len(rows):
+    inside = length(position) <= (sites.within_m or math.inf)
+    if not inside.any():
         nearest = f"the nearest is {length(position).min():,.0f} m from the origin"
         raise TableError(f"{table.path} has no site within {sites.within_m:,g} m", nearest)
+    table, position = replace(table, frame=table.frame.filter(inside)), position[inside]
+    if "name" in column:
+        names = table.texts(column["name"])
+    elif all(map(table.has, OPENCELLID_HEADERS)):
+        names, position = _opencellid_sites(table, position)
+    else:
+        names = [""] * len(table)
 
     def optional(key: str, low: float, high: float) -> Floats:
         if key not in column:
@@ -53,21 +66,22 @@ def _read_sectors(sites: SiteList, most: int) -> list[Sector]:
     azimuth = optional("azimuth_deg", -360, 360) % 360
     height, tilt = optional("height_m", 1.5, 1000), optional("tilt_deg", -90, 90)
     # An export has a row for each carrier or technology, and those are one sector.
-    places = np.column_stack([position, np.nan_to_num(azimuth, nan=-1)])[rows]
-    rows = rows[np.sort(np.unique(places, axis=0, return_index=True)[1])]
+    places = np.column_stack([position, np.nan_to_num(azimuth, nan=-1)])
+    rows = np.sort(np.unique(places, axis=0, return_index=True)[1])
     count = len(rows) * (1 if "azimuth_deg" in column else sites.sectors)
     if count > most:
         message = f"{table.path} gives {count:,} sectors, more than the limit of {most:,}"
         raise TableError(message, _NARROW, "limit")
 
-    names = table.texts(column["name"]) if "name" in column else [""] * len(table)
-    by_site: dict[tuple[float, float], list[Sector]] = {}
+    by_site: dict[object, list[Sector]] = {}
     for row in rows.tolist():
         x, y = position[row].tolist()
         given = (None if math.isnan(v[row]) else float(v[row]) for v in (azimuth, height, tilt))
-        by_site.setdefault((x, y), []).append(Sector("", names[row], x, y, *given))
+        # A site's sectors may stand at different corners of its roof.
+        site = names[row] if names[row] and "azimuth_deg" in column else (x, y)
+        by_site.setdefault(site, []).append(Sector("", names[row], x, y, *given))
     sectors = []
-    for name, listed_sectors in zip(_site_names(by_site), by_site.values(), strict=True):
+    for name, listed_sectors in zip(_site_names(by_site.values()), by_site.values(), strict=True):
         if "azimuth_deg" in column:
             numbered = enumerate(listed_sectors, 1)
             sectors += [replace(one, name=f"{name}-{n}", site=name) for n, one in numbered]
@@ -83,7 +97,10 @@ def _open(sites: SiteList) -> tuple[Table, dict[str, str]]:
     table = read_table(
         sites.file,
         [*stated.values(), *sites.where],
-        optional=[header for headers in usual.values() for header in headers],
+        optional=[
+            *(header for headers in usual.values() for header in headers),
+            *OPENCELLID_HEADERS,
+        ],
         sheet=sites.sheet,
         encoding=sites.encoding,
     ).where(sites.where)
@@ -124,12 +141,25 @@ def _middle(latitude: Floats, longitude: Floats) -> Origin:
     return Origin(latitude=float(np.median(latitude)), longitude=float(east))
 
 
-def _site_names(by_site: dict[tuple[float, float], list[Sector]]) -> list[str]:
+def _opencellid_sites(table: Table, position: Floats) -> tuple[list[str], Floats]:
+    """Name each row's site, and move the cells of an eNodeB to the mean of their estimates."""
+    identity = table.numbers("cell", whole=True).astype(np.int64).tolist()
+    rows = zip(*map(table.texts, ("radio", "mcc", "net")), identity, strict=True)
+    names = [
+        f"{mcc}-{net}-enb{cell // _CELLS_PER_ENODEB}" if radio == "LTE" else f"{mcc}-{net}-{cell}"
+        for radio, mcc, net, cell in rows
+    ]
+    site = np.unique(names, return_inverse=True)[1]
+    mean = np.stack([np.bincount(site, axis) / np.bincount(site) for axis in position.T], axis=1)
+    return names, mean[site].round(2)
+
+
+def _site_names(sites: Iterable[list[Sector]]) -> list[str]:
     """Return the table's names, numbering the sites that have none or share one."""
-    names = [sectors[0].site or f"site{n}" for n, sectors in enumerate(by_site.values(), 1)]
     uses: Counter[str] = Counter()
-    distinct = []
-    for name in names:
+    names = []
+    for number, sectors in enumerate(sites, 1):
+        name = sectors[0].site or f"site{number}"
         uses[name] += 1
-        distinct.append(name if uses[name] == 1 else f"{name}#{uses[name]}")
-    return distinct
+        names.append(name if uses[name] == 1 else f"{name}#{uses[name]}")
+    return names

@@ -7,10 +7,10 @@ import openpyxl
 import pytest
 
 OPENCELLID = """radio,mcc,net,area,cell,unit,lon,lat,range,samples,changeable,created,updated
-LTE,262,2,801,86355,0,13.4000,52.5000,900,11,1,1282569574,1300155341
-LTE,262,2,801,86356,0,13.4000,52.5000,900,11,1,1282569574,1300155341
+LTE,262,2,801,86355,0,13.4000,52.4990,900,11,1,1282569574,1300155341
+LTE,262,2,801,86356,0,13.4000,52.5010,900,11,1,1282569574,1300155341
 GSM,262,2,801,1795,0,13.2769,52.5257,5716,9,1,1282569574,1300155341
-LTE,262,2,801,86401,0,13.4000,52.5090,700,4,1,1282569574,1300155341
+LTE,262,2,801,86601,0,13.4000,52.5090,700,4,1,1282569574,1300155341
 LTE,262,2,801,99001,0,11.5820,48.1351,700,4,1,1282569574,1300155341
 """
 
@@ -32,7 +32,9 @@ def test_opencellid_rows_become_sites_around_an_origin(compiled, write):
         "urban-macro", **listed(where={"radio": "LTE"}, origin=origin, within_m=20_000)
     ).cells
 
-    assert cells.names == tuple(f"site{site}-{sector}" for site in (1, 2) for sector in (1, 2, 3))
+    assert cells.names == tuple(
+        f"262-2-enb{n}-{sector}" for n in (337, 338) for sector in (1, 2, 3)
+    )
     assert cells.azimuth_deg[:3].tolist() == [60, 180, 300]
     # A degree of latitude is 111.28 km there.
     assert cells.position_m[::3] == pytest.approx(np.array([[0, 0], [0, 1001.5]]), abs=0.1)
@@ -40,7 +42,7 @@ def test_opencellid_rows_become_sites_around_an_origin(compiled, write):
 
 def test_rows_with_azimuths_are_sectors_and_keep_their_names(compiled, write):
     rows = "007;0,0;179,9990;10\n007;0,0;179,9990;130\n007;0,0;179,9990;130\nsüd;0,0;-179,9990;\n"
-    write("sites.csv", ("Site ID;Latitude;Longitude;Azimuth\n" + rows).encode("cp1252"))
+    write("sites.csv", ("Site ID;Latitude;Longitude;Azimuth (°)\n" + rows).encode("cp1252"))
     cells = compiled("urban-macro", **listed()).cells
 
     assert cells.names == ("007-1", "007-2", "süd-1")

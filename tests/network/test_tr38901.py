@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 
+from benchmarks.tr38901 import calibration_errors_db
 from greenctl.network import draws, tr38901
 
 # At 5 GHz, by ground distance: the expected values of ns-3's 3GPP propagation tests.
@@ -13,20 +14,6 @@ PATH_LOSS_DB = {
     ("uma", False): {10: 82.5131, 100: 106.1356, 1000: 144.7641, 5000: 172.0753},
     ("umi", True): {10: 69.8591, 100: 88.4122, 1000: 119.3114, 5000: 147.2696},
     ("umi", False): {10: 76.7563, 100: 107.9432, 1000: 143.1886, 5000: 167.8617},
-}
-# 3GPP R1-165974, the mean of 21 companies: coupling gain, SINR and SIR at these percentiles.
-PERCENTILES = (5, 10, 30, 50, 70, 90, 95)
-CALIBRATION = {
-    "uma": (
-        (-150.4, -144.7, -131.1, -120.3, -109.1, -93.7, -86.0),
-        (-9.5, -4.6, 1.4, 5.8, 12.0, 21.7, 24.7),
-        (-1.0, 0.1, 3.9, 8.5, 14.6, 23.4, 25.6),
-    ),
-    "umi": (
-        (-142.3, -136.4, -122.9, -112.2, -99.9, -82.0, -74.8),
-        (-7.0, -3.2, 1.4, 5.5, 11.3, 20.7, 23.9),
-        (-1.7, -0.5, 3.0, 7.3, 13.0, 22.1, 24.9),
-    ),
 }
 
 
@@ -64,21 +51,11 @@ def test_path_loss_equals_the_published_values(compiled, model, los):
     assert element_db - gain_db == pytest.approx(list(expected.values()), abs=0.001)
 
 
-@pytest.mark.parametrize(("model", "isd_m", "tx_dbm"), [("uma", 500, 49), ("umi", 200, 44)])
-def test_the_large_scale_calibration_is_met(compiled, model, isd_m, tx_dbm):
-    links = compiled(
-        "urban-macro",
-        radios={"macro": {"tx_dbm": tx_dbm}},
-        bands={"n78": {"band": "n96", "carrier_ghz": 6, "bandwidth_mhz": 20}},
-        channel={"model": model, "high_loss_buildings_pct": 50, "rate": "shannon"},
-        layout={"hex": {"isd_m": isd_m}, "cell": {"layers": 1}},
-        ue_groups={"street": {"count": 30_000}},
-    ).links
-    snr, others = links.snr[:, 0], links.interferer_snr[:, 0].sum(1) + links.distant_snr[:, 0]
-    measured = (links.path_gain[:, 0], snr / (1 + others), snr / others)
-
-    for values, expected, tolerance in zip(measured, CALIBRATION[model], (1.5, 1, 1), strict=True):
-        assert np.percentile(db(values), PERCENTILES) == pytest.approx(expected, abs=tolerance)
+@pytest.mark.parametrize("model", ["uma", "umi"])
+def test_the_large_scale_calibration_is_met(model):
+    coupling_db, sinr_db, sir_db = calibration_errors_db(model)
+    assert coupling_db <= 1.5
+    assert max(sinr_db, sir_db) <= 1
 
 
 @pytest.mark.parametrize(

@@ -130,6 +130,9 @@ def _essentials(scenario: Scenario) -> Iterator[Problem]:
         if cell.site is None:
             yield _missing(("cells", name), f"the packet study needs the `site` of {quoted(name)}")
     cells = packet_cells(scenario).values()
+    if (carriers := len({cell.band for cell in cells})) > limits.PACKET_CARRIERS:
+        message = f"{carriers:,} carriers are more than the limit of {limits.PACKET_CARRIERS:,}"
+        yield Problem("limit", ("bands",), message, "let cells share an entry of `bands`")
     for name in dict.fromkeys(cell.radio for cell in cells):
         if (radio := scenario.radios.get(name)) and radio.transmit_w is None:
             message = f"the packet study needs the transmit power of radio {quoted(name)}"

@@ -99,6 +99,8 @@ def _sleep_levels(radio: Radio, path: KeyPath) -> Iterator[Problem]:
                 f"no less than {above} ({above_w:g} W)"
             )
             hint = "list the levels from the lightest to the deepest, each cheaper than the last"
+            if radio.preset:
+                hint = f"the preset's levels scale with `active_w`; state `sleep.{name}.power_w`"
             yield Problem("sleep-not-cheaper", (*here, "power_w"), message, hint)
         if level.transition_j > 0 and level.transition_ms == 0:
             message = f"entering {quoted(name)} takes {level.transition_j:g} J in no time"
