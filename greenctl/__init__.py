@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from greenctl.api import evaluate, load, optimize
+    from greenctl.api_sweeps import compare, report, sweep
     from greenctl.problems import InputError
     from greenctl.results.report import Report
     from greenctl.scenario.diagnostics import ScenarioError
@@ -17,10 +18,13 @@ __all__ = [
     "Report",
     "Scenario",
     "ScenarioError",
+    "compare",
     "evaluate",
     "load",
     "open_run",
     "optimize",
+    "report",
+    "sweep",
 ]
 
 # Each name is imported on first use, so that a command loads only what it needs.
@@ -29,10 +33,13 @@ _HOMES = {
     "Report": "results.report",
     "Scenario": "scenario.models.scenario",
     "ScenarioError": "scenario.diagnostics",
+    "compare": "api_sweeps",
     "evaluate": "api",
     "load": "api",
     "open_run": "workflows.run_folder",
     "optimize": "api",
+    "report": "api_sweeps",
+    "sweep": "api_sweeps",
 }
 
 

@@ -52,10 +52,12 @@ def unknown_key(path: KeyPath, shape: Shape) -> Problem:
 
 
 def data_files(tree: Node) -> list[Path]:
-    """Return the files that a scenario's tree names, and that exist."""
+    """Return the files that a scenario's tree names, also through a folder, and that exist."""
     reader = Reader()
     reader.value(tree, shape_of(Scenario))
-    return [path for path in dict.fromkeys(reader.files.values()) if path.is_file()]
+    named = dict.fromkeys(reader.files.values())
+    found = (sorted(path.iterdir()) if path.is_dir() else [path] for path in named)
+    return [file for files in found for file in files if file.is_file()]
 
 
 class Reader:

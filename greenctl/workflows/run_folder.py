@@ -7,6 +7,7 @@ import re
 import sys
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from functools import lru_cache
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -75,21 +76,28 @@ def save_run(folder: Path, scenario: Scenario, outcome: Outcome) -> None:
     write_folder(folder, run_files(scenario, outcome))
 
 
-def run_files(scenario: Scenario, outcome: Outcome) -> dict[str, bytes]:
-    """Return the contents of a run folder."""
+def run_files(
+    scenario: Scenario, outcome: Outcome, versions: dict[str, str] | None = None
+) -> dict[str, bytes]:
+    """Return the contents of a run folder. `versions` are those of another process that made it."""
     files = {
         **outcome.files,
         SCENARIO: _resolved_yaml(scenario),
         REPORT: _json(outcome.report.to_dict()),
     }
-    loaded = {name: sys.modules[name].__version__ for name in _LIBRARIES if name in sys.modules}
     manifest = Manifest(
         greenctl_run=FORMAT,
-        versions={"greenctl": __version__, "python": platform.python_version()} | loaded,
+        versions=versions or library_versions(),
         files={name: _digest(data) for name, data in files.items()},
-        data=_data_digests(scenario),
+        data=data_digests(scenario),
     )
     return files | {MANIFEST: _json(manifest.model_dump())}
+
+
+def library_versions() -> dict[str, str]:
+    """Return the versions of what this process has loaded."""
+    loaded = {name: sys.modules[name].__version__ for name in _LIBRARIES if name in sys.modules}
+    return {"greenctl": __version__, "python": platform.python_version()} | loaded
 
 
 def open_run(path: str | PathLike[str]) -> SavedRun:
@@ -140,12 +148,17 @@ def _read_scenario(folder: Path) -> Scenario:
     return built.scenario
 
 
-def _data_digests(scenario: Scenario) -> dict[str, str]:
-    digests = {}
-    for path in data_files(tree_of(scenario)):
-        with path.open("rb") as file:
-            digests[str(path)] = hashlib.file_digest(file, "sha256").hexdigest()
-    return digests
+def data_digests(scenario: Scenario) -> dict[str, str]:
+    """Return the SHA-256 of each data file that the scenario names."""
+    stats = {file: file.stat() for file in data_files(tree_of(scenario))}
+    return {str(file): _file_digest(file, s.st_size, s.st_mtime_ns) for file, s in stats.items()}
+
+
+@lru_cache(maxsize=1024)
+def _file_digest(path: Path, size: int, changed_ns: int) -> str:
+    """Read a file once for all the runs of a sweep."""
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 def _digest(data: bytes) -> str:

@@ -99,9 +99,9 @@ def _verdict(case: Case, results: list[Result]) -> Verdict:
 
 
 def _report(result: Result) -> dict[str, Any]:
-    if isinstance(result.report, InputError):
-        raise result.report
-    return result.report
+    if isinstance(result.outcome, Exception):
+        raise result.outcome
+    return result.outcome.report.to_dict()
 
 
 def _cases(file: Validated, selection: Selection) -> Iterator[Case]:

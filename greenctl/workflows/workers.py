@@ -1,24 +1,31 @@
-"""Runs in warm worker processes, each of which can be stopped at its time limit.
+"""Many runs in joblib's worker processes, for `test`, `compare` and `sweep`.
 
-Compiled code cannot be interrupted, so a worker that overruns is killed and replaced. joblib
-would give up on all the other runs as well.
+A joblib pool gives up on all its work when one process dies, so each process is a pool of its own.
 """
 
-import multiprocessing
+import faulthandler
+import os
 import signal
+import sys
+import threading
 import time
+import warnings
 from collections import deque
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import nullcontext, suppress
-from dataclasses import dataclass
-from multiprocessing.connection import Connection, wait
+from collections.abc import Iterator, Sequence
+from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Future, wait
+from contextlib import contextmanager, nullcontext
+from dataclasses import dataclass, field
+from pathlib import Path
 from traceback import format_exc
 from typing import Any
 
 from greenctl.problems import InputError
+from greenctl.results.outcome import Outcome
 from greenctl.workflows.run import Run
+from greenctl.workflows.run_folder import library_versions
 
-_LONGEST_WAIT_S = 3600
+_THREAD_SETTINGS = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "POLARS_MAX_THREADS")
+_LONGEST_LIMIT_S = 1e6
 
 
 @dataclass(frozen=True)
@@ -27,16 +34,22 @@ class Task:
     timeout_s: float | None = None
 
 
-@dataclass(frozen=True)
-class Result:
-    """A run's report as its JSON object, or why there is none."""
-
-    report: dict[str, Any] | InputError
-    seconds: float
-
-
 class TimedOut(InputError):
     """A run that was stopped at its time limit."""
+
+
+class Bug(Exception):
+    """A run that ended in an error of ours. The message is the traceback."""
+
+
+@dataclass(frozen=True)
+class Result:
+    """What a run gave, or why it gave nothing."""
+
+    outcome: Outcome | InputError | Bug
+    seconds: float = 0
+    versions: dict[str, str] = field(default_factory=dict)
+    """Those of the process that made it."""
 
 
 def usable_cores() -> int:
@@ -46,126 +59,139 @@ def usable_cores() -> int:
     return cpu_count()
 
 
+def perform(task: Task) -> Result:
+    """Make one run in this process, which ends if the run outlasts its time limit."""
+    start = time.perf_counter()
+    outcome: Outcome | InputError | Bug
+    try:
+        task.run.load_study()
+        start = time.perf_counter()
+        with _time_limit(task.timeout_s) if task.timeout_s else nullcontext():
+            outcome = task.run.perform()
+    except InputError as error:
+        outcome = error
+    except (MemoryError, OSError) as error:
+        outcome = InputError(str(error) or "there is not enough memory for this run")
+    except Exception:
+        outcome = Bug(format_exc())
+    return Result(outcome, time.perf_counter() - start, library_versions())
+
+
 def perform_all(tasks: Sequence[Task], jobs: int) -> Iterator[tuple[int, Result]]:
-    """Yield each task's index and result, as they finish."""
+    """Yield each task's index and result, as they finish. A run that is killed is tried twice."""
     jobs = min(jobs, len(tasks))
     # A learner takes Ctrl-C as the end of its training, so it never runs in this process.
-    if jobs == 1 and not any(task.timeout_s or task.run.algo for task in tasks):
-        yield from enumerate(_perform(task.run) for task in tasks)
+    if jobs <= 1 and not any(task.timeout_s or task.run.algo for task in tasks):
+        yield from enumerate(map(perform, tasks))
         return
-    waiting = deque(enumerate(tasks))
-    busy: list[_Worker] = []
+    waiting, killed = deque(range(len(tasks))), set[int]()
+    workers = [_Worker(threads=max(usable_cores() // jobs, 1)) for _ in range(jobs)]
+    busy: dict[Future[Result], tuple[_Worker, int]] = {}
+
+    def feed(worker: _Worker) -> None:
+        if waiting:
+            index = waiting.popleft()
+            busy[worker.give(tasks[index])] = worker, index
+
     try:
-        while waiting or busy:
-            while waiting and len(busy) < jobs:
-                busy.append(_Worker())
-                busy[-1].give(*waiting.popleft())
-            time_left = [left for worker in busy if (left := worker.time_left()) is not None]
-            wait([worker.pipe for worker in busy], min([_LONGEST_WAIT_S, *time_left]))
-            for worker in list(busy):
-                if (result := worker.result()) is not None:
-                    yield worker.index, result
-                    if waiting and worker.process.is_alive():
-                        worker.give(*waiting.popleft())
-                    else:
-                        busy.remove(worker)
-                        worker.stop()
+        for worker in workers:
+            feed(worker)
+        while busy:
+            for future in wait(busy, return_when=FIRST_COMPLETED).done:
+                worker, index = busy.pop(future)
+                result = worker.result(future, tasks[index])
+                if result is None and index not in killed:
+                    killed.add(index)
+                    waiting.appendleft(index)
+                    feed(worker)
+                    continue
+                feed(worker)
+                yield index, result or Result(InputError("its process died twice: out of memory?"))
     finally:
-        for worker in busy:
+        for worker in workers:
             worker.stop()
 
 
-def _perform(run: Run) -> Result:
-    start = time.perf_counter()
-    try:
-        return Result(run.perform().report.to_dict(), time.perf_counter() - start)
-    except InputError as error:
-        return Result(error, time.perf_counter() - start)
-
-
 class _Worker:
-    """One process, and the clock of its task. The clock stands while it starts or compiles."""
+    """One warm process, which is replaced when it dies."""
 
-    def __init__(self) -> None:
-        context = multiprocessing.get_context("spawn")
-        self.pipe, far_end = context.Pipe()
-        self.process = context.Process(target=_serve, args=(far_end,))
-        self.process.start()
-        far_end.close()
+    def __init__(self, threads: int) -> None:
+        self._env = {name: str(threads) for name in _THREAD_SETTINGS if name not in os.environ}
+        self._pool: Any = None
 
-    def give(self, index: int, task: Task) -> None:
-        self.index, self.timeout_s, self.spent_s = index, task.timeout_s, 0.0
-        self.running_since: float | None = None
-        with suppress(BrokenPipeError):  # its death is reported as the task's result
-            self.pipe.send(task)
+    def give(self, task: Task) -> Future[Result]:
+        from joblib.externals.loky import ProcessPoolExecutor
 
-    def time_left(self) -> float | None:
-        if self.timeout_s is None or self.running_since is None:
-            return None
-        return self.timeout_s - self.spent_s - (time.perf_counter() - self.running_since)
-
-    def result(self) -> Result | None:
-        """Read what the process has said, and return the task's result once there is one."""
-        try:
-            while self.pipe.poll():
-                message = self.pipe.recv()
-                if isinstance(message, Result):
-                    return message
-                if isinstance(message, str):
-                    raise RuntimeError(f"in a worker process:\n{message}")
-                now = time.perf_counter()
-                self.spent_s += now - (self.running_since or now)
-                self.running_since = now if message else None
-        except (EOFError, ConnectionError):
-            self.process.join()
-            status = self.process.exitcode
-            return Result(InputError(f"its process ended with status {status}: out of memory?"), 0)
-        left = self.time_left()
-        if self.timeout_s is None or left is None or left > 0:
-            return None
-        self.process.kill()
-        self.process.join()
-        return Result(
-            TimedOut(f"stopped at the time limit of {self.timeout_s:g} s"), self.timeout_s
+        # joblib replaces a process that has grown, as it does on importing torch, and says so.
+        warnings.filterwarnings("ignore", "A worker stopped while some jobs", UserWarning)
+        self._pool = self._pool or ProcessPoolExecutor(
+            1, initializer=_start_worker, initargs=(os.getpid(),), env=self._env
         )
+        self._given = time.perf_counter()
+        try:
+            return self._pool.submit(perform, task)
+        except BrokenExecutor:  # it died between two tasks
+            self.stop()
+            return self.give(task)
+
+    def result(self, future: Future[Result], task: Task) -> Result | None:
+        """Return a finished task's result, or None if something else ended the process."""
+        try:
+            return future.result()
+        except BrokenExecutor:
+            self.stop()
+        if task.timeout_s and time.perf_counter() - self._given >= task.timeout_s:
+            error = TimedOut(f"stopped at the time limit of {task.timeout_s:g} s")
+            return Result(error, task.timeout_s)
+        return None
 
     def stop(self) -> None:
-        self.process.kill()
-        self.process.join()
-        self.pipe.close()
+        if self._pool is not None:
+            self._pool.shutdown(kill_workers=True)
+        self._pool = None
 
 
-def _serve(pipe: Connection) -> None:
-    """Perform tasks. True and False start and stop the clock, and a text is a bug's traceback."""
+def _start_worker(parent: int) -> None:
+    def end_with_parent() -> None:
+        while os.getppid() == parent:
+            time.sleep(1)
+        os._exit(1)
+
     signal.signal(signal.SIGINT, signal.SIG_IGN)
-    with suppress(EOFError, BrokenPipeError):
-        while True:
-            task: Task = pipe.recv()
-            try:
-                with _excusing_compilation(pipe.send) if task.timeout_s else nullcontext():
-                    task.run.load_study()
-                    pipe.send(True)
-                    result = _perform(task.run)
-                pipe.send(result)
-            except Exception:
-                pipe.send(format_exc())
+    if sys.platform != "win32":  # where a process never learns that its parent has gone
+        threading.Thread(target=end_with_parent, daemon=True).start()
 
 
-def _excusing_compilation(set_clock: Callable[[bool], None]) -> Any:
-    """Keep compile time off the clock, so that a cold cache on a CI runner fails no test."""
+@contextmanager
+def _time_limit(limit_s: float) -> Iterator[None]:
+    """End the process at the limit, by a watchdog that compiled code cannot hold up.
+
+    Compiling is kept off the clock, so that a cold cache on a CI runner fails no test.
+    """
     from numba.core import event
 
-    class Listener(event.Listener):
-        depth = 0
+    class Clock(event.Listener):
+        stops, left_s, since = 1, min(limit_s, _LONGEST_LIMIT_S), 0.0
 
         def on_start(self, _: Any) -> None:
-            self.depth += 1
-            if self.depth == 1:
-                set_clock(False)
+            self.stops += 1
+            if self.stops == 1:
+                faulthandler.cancel_dump_traceback_later()
+                self.left_s -= time.perf_counter() - self.since
 
         def on_end(self, _: Any) -> None:
-            self.depth -= 1
-            if self.depth == 0:
-                set_clock(True)
+            self.stops -= 1
+            if self.stops == 0:
+                self.since = time.perf_counter()
+                faulthandler.dump_traceback_later(max(self.left_s, 1e-3), exit=True, file=nowhere)
 
-    return event.install_listener("numba:compiler_lock", Listener())
+    clock = Clock()
+    with (
+        Path(os.devnull).open("w") as nowhere,
+        event.install_listener("numba:compiler_lock", clock),
+    ):
+        clock.on_end(None)
+        try:
+            yield
+        finally:
+            clock.on_start(None)

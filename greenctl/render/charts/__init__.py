@@ -1,0 +1,1 @@
+"""Figures: each is a table of data, and a way to draw it with matplotlib."""

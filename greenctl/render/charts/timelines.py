@@ -1,0 +1,139 @@
+"""Policies over the same stretch of traffic, for a single run and for a comparison."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import numpy as np
+from matplotlib.figure import Figure
+
+from greenctl.render.charts.chart import (
+    HALF,
+    WIDE,
+    Chart,
+    colour,
+    columns,
+    legend,
+    plain_ticks,
+    short,
+    whole_ticks,
+)
+from greenctl.results.packet import CurvePoint
+from greenctl.results.packet_figures import Timeline
+
+
+@dataclass(frozen=True)
+class Track:
+    """One policy of a timeline."""
+
+    timeline: Timeline
+    policy: str
+
+    @property
+    def energy_j(self) -> list[float]:
+        return self.timeline.energy_j[self.policy]
+
+    @property
+    def active_cells(self) -> list[int]:
+        return self.timeline.active_cells[self.policy]
+
+    @property
+    def edges_ms(self) -> list[float]:
+        return (np.arange(len(self.energy_j) + 1) * self.timeline.slot_ms).round(9).tolist()
+
+
+def cumulative_energy(tracks: Mapping[str, Track]) -> Chart:
+    def draw(figure: Figure) -> None:
+        axes = figure.subplots()
+        lines = [
+            axes.plot(track.edges_ms, [0, *track.energy_j], color=colour(index))[0]
+            for index, track in enumerate(tracks.values())
+        ]
+        axes.set(xlabel="Time (ms)", ylabel="Cumulative energy (J)", xmargin=0)
+        axes.set_ylim(bottom=0)
+        legend(figure, zip(lines, tracks, strict=True))
+
+    rows = (
+        (name, time_ms, energy_j)
+        for name, track in tracks.items()
+        for time_ms, energy_j in zip(track.edges_ms[1:], track.energy_j, strict=True)
+    )
+    return Chart(
+        "cumulative-energy",
+        "Cumulative energy",
+        "The whole network, over the start of the first replication.",
+        columns(("policy", "time_ms", "energy_j"), rows),
+        draw,
+        HALF,
+    )
+
+
+def active_cells(tracks: Mapping[str, Track]) -> Chart:
+    def draw(figure: Figure) -> None:
+        rows = figure.subplots(len(tracks), sharex=True, sharey=True, squeeze=False)[:, 0]
+        for index, (axes, (name, track)) in enumerate(zip(rows, tracks.items(), strict=True)):
+            axes.stairs(track.active_cells, track.edges_ms, fill=True, color=colour(index))
+            axes.set_title(f"{short(name, 80)}: mean {np.mean(track.active_cells):.2f}", pad=3)
+            axes.margins(x=0)
+            whole_ticks(axes.yaxis)
+        rows[-1].set_xlabel("Time (ms)")
+        rows[-1].set_ylim(0, max(max(track.active_cells) for track in tracks.values()) * 1.05 or 1)
+        figure.supylabel("Active cells (count)", size=9.5)
+
+    rows = (
+        (name, time_ms, count)
+        for name, track in tracks.items()
+        for time_ms, count in zip(track.edges_ms[:-1], track.active_cells, strict=True)
+    )
+    return Chart(
+        "active-cells",
+        "Active cells over time",
+        "The cells that send in each slot.",
+        columns(("policy", "time_ms", "active_cells"), rows),
+        draw,
+        (WIDE[0], 0.85 * len(tracks) + 0.7),
+    )
+
+
+def learning_curves(
+    curves: Mapping[str, list[CurvePoint]],
+    rule_w: float | None = None,
+    limit_pct: float | None = None,
+) -> Chart:
+    """Return the learners' checkpoints, with the paper's own reward where they have it."""
+    has_reward = any(point.reward is not None for curve in curves.values() for point in curve)
+    labels = {"power_w": "Mean power (W)", "late_pct": "Late packets (%)"}
+    labels |= {"reward": "Reward (per slot)"} if has_reward else {}
+
+    def draw(figure: Figure) -> None:
+        power, late, *_ = row = figure.subplots(1, len(labels))
+        keys = {}
+        for axes, (field, label) in zip(row, labels.items(), strict=True):
+            for index, (name, curve) in enumerate(curves.items()):
+                values = np.array([getattr(point, field) for point in curve], dtype=float)
+                steps = [point.steps / 1000 for point in curve]
+                keys[name] = axes.plot(steps, values, color=colour(index), marker=".")[0]
+            axes.set(xlabel="Training steps (thousands)", ylabel=label)
+            plain_ticks(axes.xaxis)
+        entries = [(line, name) for name, line in keys.items() if curves[name]]
+        if rule_w is not None:
+            entries.append((power.axhline(rule_w, color="k", ls="--", lw=1), "tuned, as evaluated"))
+        if limit_pct is not None:
+            entries.append((late.axhline(limit_pct, color="k", ls=":", lw=1), "QoS limit"))
+        late.set_ylim(bottom=0)
+        legend(figure, entries)
+
+    fields = ("steps", *labels)
+    rows = (
+        (name, *(getattr(point, field) for field in fields))
+        for name, curve in curves.items()
+        for point in curve
+    )
+    return Chart(
+        "learning-curve",
+        "Learning curve",
+        f"Checkpoints on {'training' if has_reward else 'validation'} traffic, "
+        "which the reported figures do not use.",
+        columns(("policy", *fields), rows),
+        draw,
+        (WIDE[0], 3.3),
+    )
