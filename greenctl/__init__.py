@@ -5,7 +5,10 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from greenctl.api import evaluate, load, optimize
+    from greenctl.api_environments import make_env, make_vector_env
     from greenctl.api_sweeps import compare, report, sweep
+    from greenctl.packets.choice_steps import Choice
+    from greenctl.packets.sb3 import Sb3VecEnv as Sb3VecEnv  # needs the extra `sb3`
     from greenctl.problems import InputError
     from greenctl.results.report import Report
     from greenctl.scenario.diagnostics import ScenarioError
@@ -14,6 +17,7 @@ if TYPE_CHECKING:
 
 __version__ = "0.1.0"
 __all__ = [
+    "Choice",
     "InputError",
     "Report",
     "Scenario",
@@ -21,6 +25,8 @@ __all__ = [
     "compare",
     "evaluate",
     "load",
+    "make_env",
+    "make_vector_env",
     "open_run",
     "optimize",
     "report",
@@ -29,13 +35,17 @@ __all__ = [
 
 # Each name is imported on first use, so that a command loads only what it needs.
 _HOMES = {
+    "Choice": "packets.choice_steps",
     "InputError": "problems",
     "Report": "results.report",
+    "Sb3VecEnv": "packets.sb3",
     "Scenario": "scenario.models.scenario",
     "ScenarioError": "scenario.diagnostics",
     "compare": "api_sweeps",
     "evaluate": "api",
     "load": "api",
+    "make_env": "api_environments",
+    "make_vector_env": "api_environments",
     "open_run": "workflows.run_folder",
     "optimize": "api",
     "report": "api_sweeps",
