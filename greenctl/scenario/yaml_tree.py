@@ -1,6 +1,7 @@
 """YAML text to a tree of nodes. Scalars stay text until the language says what they are."""
 
 import io
+import json
 import re
 from collections.abc import Iterator
 from pathlib import Path
@@ -22,6 +23,7 @@ _UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff
 _LINE_END = re.compile(r"\r+\n?")
 # Tabs on lines that hold no value, and the no-break spaces that text pasted from a page has.
 _LOOKS_LIKE_SPACE = re.compile(r"(?m)^[ \t]+(?=#|$)|^[ \xa0]+|(?<=[:,-])\xa0[ \xa0]*")
+_NEEDS_ESCAPING = re.compile("[\x85\xa0\u2028\u2029]")  # written as they are, they read as spaces
 _CHARACTERS_PER_VALUE = 32
 
 
@@ -76,6 +78,7 @@ def dump(values: dict[str, Any]) -> bytes:
     yaml, text = YAML(typ="safe"), io.BytesIO()
     yaml.representer.sort_base_mapping_type_on_output = False
     yaml.width = 100
+    yaml.allow_unicode = not _NEEDS_ESCAPING.search(json.dumps(values, ensure_ascii=False))
     yaml.dump(values, text)
     return text.getvalue()
 
@@ -182,6 +185,7 @@ class _Builder:
 
     def entries(self, depth: int) -> dict[str, Node]:
         own: dict[str, Node] = {}
+        merges = False
         for event in self.until_end():
             key = self.node(event, depth)
             name = event.value if isinstance(event, events.ScalarEvent) else key.value
@@ -194,7 +198,8 @@ class _Builder:
                 raise refusal(key.position, "duplicate-key", message, "remove or rename one")
             own[name] = self.node(next(self.stream), depth)
             own[name].key_position = key.position
-        return _merged(own.pop("<<")) | own if "<<" in own else own
+            merges |= name == "<<" and not getattr(event, "style", None)
+        return _merged(own.pop("<<")) | own if merges else own
 
 
 def _merged(merge: Node) -> dict[str, Node]:

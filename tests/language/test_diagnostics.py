@@ -134,7 +134,9 @@ def test_a_file_that_is_no_scenario_gets_one_error(write, only, content, code):
 
 def test_a_missing_data_file_names_its_neighbour(derived, write, only):
     write("data/capture.csv", "time_s,size_bytes\n")
-    found = only(derived("ue_types: {v: {traffic: {model: trace, file: data/captur.csv}, deadline_ms: 9}}"))
+    found = only(
+        derived("ue_types: {v: {traffic: {model: trace, file: data/captur.csv}, deadline_ms: 9}}")
+    )
     assert (found.code, found.hint) == ("missing-file", "did you mean `capture.csv`?")
 
 

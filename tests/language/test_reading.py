@@ -3,8 +3,11 @@
 import codecs
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 import greenctl
+from greenctl.scenario.yaml_tree import dump, parse, read_source
 
 SAVED_AS = {
     "bom": lambda text: codecs.BOM_UTF8 + text.encode(),
@@ -65,3 +68,19 @@ def test_a_switch_takes_on_and_off(derived):
 def test_a_large_seed_stays_exact(derived):
     seed = 2**62 + 1
     assert greenctl.load(derived(f"simulation: {{seed: {seed}}}")).simulation.seed == seed
+
+
+TRICKY = st.lists(
+    st.sampled_from([*"\n\r\t\x85\xa0\u2028\ufeff\x7f #:,-'\"[&*~ü😀", "null", "<<", "007", "off"])
+).map("".join)
+
+
+@given(names=st.lists(st.text() | TRICKY, min_size=1, max_size=3, unique=True))
+def test_names_that_are_saved_come_back_the_same(tmp_path_factory, names):
+    path = tmp_path_factory.getbasetemp() / "names.yaml"
+    path.write_bytes(
+        dump({"flow": {name: name for name in names}, "block": {n: [n] for n in names}})
+    )
+    flow, block = (node.entries for node in parse(read_source(path)).entries.values())
+    assert [(key, node.value) for key, node in flow.items()] == [(name, name) for name in names]
+    assert [(key, node.value[0].value) for key, node in block.items()] == [(n, n) for n in names]

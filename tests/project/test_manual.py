@@ -49,9 +49,10 @@ def test_commands_studies_and_limits_are_all_listed():
     for study in STUDIES.values():
         (row,) = re.findall(rf"(?m)^\| `{study.name}` .*", page)
         assert [name for name in study.policies + study.algos if f"`{name}`" not in row] == []
-    stated = (limits.ALIASED_VALUES, limits.CELLS, limits.PACKET_USERS, limits.RRC_USERS)
-    for limit in (*stated, limits.ELEMENTS, limits.REPLICATIONS, limits.SLOTS):
-        assert f"| {limit:,} |" in page
+    counts = {name: value for name, value in vars(limits).items() if name.isupper()}
+    in_other_units = {"FILE_BYTES", "LARGEST_NUMBER", "SMALLEST_NUMBER", "SURFACE_EFFORT"}
+    missing = [name for name, value in counts.items() if f"| {value:,} " not in page]
+    assert set(missing) <= in_other_units
 
 
 @pytest.mark.parametrize(
