@@ -15,11 +15,13 @@ from greenctl.packets.streams import Purpose
 
 LEAST_ROWS = 32_768
 ROWS_PER_CELL = 500
-BATCHES_PER_REPLICATION = 4
-MOST_PACKETS_PER_ROW = 30
-HORIZON_DEADLINES = 2
+REPLICATION_BATCHES = 4
+STRETCH_HORIZONS, STRETCH_PACKETS, MOST_STRETCHES = 20, 2000, 500
+JAM = 3
+"""A run is jammed when it holds this many times the packets that arrive within their deadlines."""
+HORIZON_DEADLINES = 5
 LATE_TARGET_SHARE = 0.6
-LATE_COST_RANGE = (0.5, 100.0)
+LATE_COST_RANGE = (0.05, 100.0)
 """In units of the energy that one packet can cost."""
 
 
@@ -44,7 +46,7 @@ class Experience:
         attainable: float,
     ) -> None:
         sim = blueprint.sim
-        self.steps = self.slots = self._batches = 0
+        self.steps = self.slots = self._replications = self._restart_steps = 0
         self.has_choices = True
         self.caution = caution
         self._late_limit = late_limit
@@ -76,31 +78,50 @@ class Experience:
         return rows, self._journal.features[: self._journal.tally["options"][0]]
 
     def _play(self, weights: Weights, softmax: bool, epsilon: float) -> Records:
-        runs, journal = self._runs, self._journal
-        if self._batches % BATCHES_PER_REPLICATION == 0:
-            begin_choices(runs, 0, self._batches, self.caution, self._late_limit)
-        self._batches += 1
-        runs.sim.run["late_cost"] = self._late_cost * self._packet_cost
-        runs.sim.cells["base_cost"] = self._base_cost
+        """Fill the journal, going on to a new replication when one has grown old or jammed."""
+        runs, journal, tally = self._runs, self._journal, self._journal.tally[0]
+        tally["rows"] = tally["options"] = 0
         journal.accounts["row"] = -1
-        start, cost, late, packets = self._totals()
-        journal.tally["rows"] = journal.tally["options"] = 0
-        journal.tally["next_tick"] = start + 1
-        longest = math.ceil(MOST_PACKETS_PER_ROW * len(journal.rows) / self._packet_rate)
-        runs.run_to(
-            min(start + longest, NEVER // 2),
-            lambda sim, index: run_network(sim, index, weights, journal, softmax, epsilon),
+        stretch = math.ceil(
+            STRETCH_HORIZONS * tally["horizon"] + STRETCH_PACKETS / self._packet_rate
         )
-        end, cost_after, late_after, packets_after = self._totals()
-        self.slots += end - start
-        self._base_cost = (cost_after - cost) / max(end - start, 1)
-        self._reprice((late_after - late) / max(packets_after - packets, 1))
-        return journal.rows[: journal.tally["rows"][0]]
+        spent = np.zeros(3 + len(self._base_cost))
+        for _ in range(MOST_STRETCHES):
+            if self._is_over(stretch):
+                begin_choices(runs, 0, self._replications, self.caution, self._late_limit)
+                self._replications += 1
+                self._restart_steps = self.steps + REPLICATION_BATCHES * len(journal.rows)
+                journal.accounts["row"] = -1
+            runs.sim.run["late_cost"] = self._late_cost * self._packet_cost
+            runs.sim.cells["base_cost"] = self._base_cost
+            now, before = int(runs.sim.run["now"][0]), self._totals()
+            tally["next_tick"] = now + 1
+            runs.run_to(
+                min(now + stretch, NEVER // 2),
+                lambda sim, index: run_network(sim, index, weights, journal, softmax, epsilon),
+            )
+            spent += self._totals() - before
+            if tally["rows"] == len(journal.rows):
+                break
+        slots, late, packets = spent[:3]
+        self.slots += int(slots)
+        self._base_cost = spent[3:] / max(slots, 1)
+        self._reprice(late / max(packets, 1))
+        return journal.rows[: tally["rows"]]
 
-    def _totals(self) -> tuple[int, Records, int, int]:
+    def _is_over(self, stretch: int) -> bool:
+        sim = self._runs.sim
+        on_time = (sim.users["rate"] * sim.users["deadline"]).sum() + sim.users.size
+        is_jammed = sim.run["now"][0] >= stretch and sim.users["queued"].sum() > JAM * on_time
+        return bool(
+            is_jammed or self.steps >= self._restart_steps or sim.run["now"][0] >= NEVER // 4
+        )
+
+    def _totals(self) -> Records:
+        """Return the slots, late packets and delivered packets, then each cell's cost."""
         run, cells, users = self._runs.sim.run, self._runs.sim.cells[0], self._runs.sim.users[0]
-        cost = cells["energy"] + cells["cost_offset"]
-        return int(run["now"][0]), cost, users["late"].sum(), users["delivered"].sum()
+        counts = [run["now"][0], users["late"].sum(), users["delivered"].sum()]
+        return np.concatenate([counts, cells["energy"] + cells["cost_offset"]])
 
     def _reprice(self, late_share: float) -> None:
         """Move the penalty toward the one at which lateness meets its target (dual ascent)."""

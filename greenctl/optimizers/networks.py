@@ -4,10 +4,14 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from greenctl.packets.kernel.features import FEATURES
+from greenctl.packets.kernel.features import FEATURE_NAMES, FEATURES
 from greenctl.packets.kernel.scoring import HIDDEN, Weights
 
 VALUE_HIDDEN = 64
+
+FIRST_DISLIKES = {"link_added_energy": 8.0, "level_shallowness": 1.0}
+"""The untrained scorer leans away from these. Under interference, uniformly random choices can
+jam a network so thoroughly that no single choice makes a difference to learn from."""
 
 
 def _layers(hidden: int, output_gain: float, generator: torch.Generator) -> nn.Sequential:
@@ -26,6 +30,10 @@ class Networks(nn.Module):
         super().__init__()
         self.scorer = _layers(HIDDEN, 0.01, generator)
         self.critic = _layers(VALUE_HIDDEN, 0.1, generator)
+        first, _, second, _, last, _ = (part.detach() for part in self.scorer.parameters())
+        first[0] = torch.tensor([FIRST_DISLIKES.get(name, 0.0) for name in FEATURE_NAMES]) / 4
+        second[0] = 2 * torch.eye(HIDDEN)[0]
+        last[0, 0] = -2
 
     def scores(self, features: Tensor, places: Tensor, shape: tuple[int, int]) -> Tensor:
         """Score [options, features], and lay the scores out as [most options, rows].

@@ -6,7 +6,8 @@ from typing import Any
 import numpy as np
 
 from greenctl.network.packet_network import Floats, PacketNetwork
-from greenctl.packets.caution import Caution, faded_efficiency
+from greenctl.network.rates import faded_efficiency
+from greenctl.packets.caution import Caution
 from greenctl.packets.kernel import state
 from greenctl.packets.kernel.events import AGENT_BITS
 from greenctl.packets.kernel.state import NEVER, Records, Sim
@@ -52,7 +53,20 @@ def _sinr(network: PacketNetwork, cells: Records, zooms: Records, interference: 
     links = network.links
     tx = zooms["tx"][cells["radio"][links.cell], np.maximum(links.min_zoom, 0)]
     others = np.where(links.interferer >= 0, links.interferer_snr, 0).sum(axis=2)
-    return links.snr * tx / (1 + interference * (others + links.distant_snr))
+    return (
+        links.snr * tx * _surface_gain(network) / (1 + interference * (others + links.distant_snr))
+    )
+
+
+def _surface_gain(network: PacketNetwork) -> Floats:
+    """Return the gain that each link can count on: its third of a surface that steers it."""
+    gain, pools = np.ones(network.links.cell.shape), network.surfaces
+    if pools is not None:
+        helped = pools.link_surface >= 0
+        surface, link = pools.link_surface[helped], pools.link_index[helped]
+        steered = pools.gain[pools.steered_set[surface, link, -1, -1], :, link]
+        gain[helped] = np.maximum(np.median(steered, axis=1) / 3, 1) if len(link) else 1
+    return gain
 
 
 def _cells(network: PacketNetwork, tables: RadioTables) -> Records:
@@ -101,6 +115,7 @@ def _links(network: PacketNetwork, cells: Records, tables: RadioTables) -> Recor
     links["surface"] = -1 if network.surfaces is None else network.surfaces.link_surface
     links["surface_index"] = 0 if network.surfaces is None else network.surfaces.link_index
     links["mean_rate"] = _link_rates(network, cells, tables.zooms, 0)[0]
+    links["fragility"] = 1 - _link_rates(network, cells, tables.zooms, 1)[0] / links["mean_rate"]
     radio = cells["radio"][source.cell]
     lowest_w = tables.levels["power"][radio, cells["level_count"][source.cell] - 1]
     extra_w = tables.zooms["power"][radio, links["min_zoom"]] - lowest_w

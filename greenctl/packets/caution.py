@@ -1,10 +1,6 @@
-"""How pessimistic the deadline guard is, and the link rates that follow from that."""
+"""How pessimistic the deadline guard is."""
 
 from typing import NamedTuple
-
-import numpy as np
-
-from greenctl.network.packet_network import Floats, RateModel
 
 
 class Caution(NamedTuple):
@@ -37,23 +33,3 @@ CAUTIONS = (
 """From boldest to most careful. The last never lets a packet wait."""
 
 USUAL_CAUTION = CAUTIONS[3]
-
-_QUANTILES = (np.arange(256) + 0.5) / 256
-_SINR_GRID = np.logspace(-5, 15, 801)
-_LEAST_EFFICIENCY = 1e-3
-
-
-def efficiency(rate: RateModel, sinr: Floats) -> Floats:
-    """Return bit/s/Hz at a fixed SINR."""
-    capped = np.minimum(rate.attenuation * np.log2(1 + sinr), rate.max_efficiency)
-    return np.where(sinr < rate.min_sinr, 0.0, capped)
-
-
-def faded_efficiency(rate: RateModel, sinr: Floats) -> tuple[Floats, Floats]:
-    """Return the mean and standard deviation of bit/s/Hz over the fading, at a mean SINR."""
-    if not rate.rayleigh:
-        return np.maximum(efficiency(rate, sinr), _LEAST_EFFICIENCY), np.zeros_like(sinr)
-    samples = efficiency(rate, _SINR_GRID[:, None] * -np.log(_QUANTILES))
-    at, grid = np.log(np.maximum(sinr, _SINR_GRID[0])), np.log(_SINR_GRID)
-    mean = np.maximum(np.interp(at, grid, samples.mean(axis=1)), _LEAST_EFFICIENCY)
-    return mean, np.interp(at, grid, samples.std(axis=1))

@@ -84,6 +84,11 @@ class NetworkVectorEnv(VectorEnv[Observation, Ints, Any]):
     def action_masks(self) -> Flags:
         return self._steps.masks()
 
+    def mean_power_w(self) -> float:
+        """Return the cells' mean power over the episodes under way."""
+        totals = self._steps.totals
+        return float(totals["energy"].sum() / max(totals["slot"].sum(), 1))
+
     def _total_reward(self) -> Floats:
         totals, setup = self._steps.totals, self.setup
         saved = setup.reference_w * totals["slot"] - totals["energy"]

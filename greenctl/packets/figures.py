@@ -62,6 +62,10 @@ def _timeline(network: PacketNetwork, watched: Mapping[str, Watched], policy: st
         active_cells={
             name: (seen.states == _SENDING).sum(axis=1).tolist() for name, seen in watched.items()
         },
+        awake_cells={
+            name: np.isin(seen.states, (0, _SENDING, _IN_SSB)).sum(axis=1).tolist()
+            for name, seen in watched.items()
+        },
         energy_j={name: seen.energy_j.round(9).tolist() for name, seen in watched.items()},
     )
 

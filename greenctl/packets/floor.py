@@ -3,8 +3,8 @@
 import numpy as np
 
 from greenctl.network.packet_network import Floats
+from greenctl.network.rates import efficiency
 from greenctl.packets.blueprint import Blueprint
-from greenctl.packets.caution import efficiency
 from greenctl.packets.kernel.draws import LARGEST_EXPONENTIAL
 
 

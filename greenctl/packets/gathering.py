@@ -14,7 +14,7 @@ def gather(blueprint: Blueprint, tolerance: float) -> Ints:
     """Cover the users greedily, on links that cost at most `tolerance` times their best per bit."""
     sim = blueprint.sim
     links, users = sim.links, sim.users
-    allowed = links["bit_cost"] <= tolerance * users["nominal_cost"][:, None]
+    allowed = links["bit_cost"] / tolerance <= users["nominal_cost"][:, None]
     load = (users["rate"] * sim.sources["bits"][users["type"]])[:, None] / links["mean_rate"]
     home = np.full(len(users), -1)
 

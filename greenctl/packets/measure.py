@@ -12,7 +12,11 @@ from greenctl.packets.kernel.state import Records
 from greenctl.packets.policies import Policy
 from greenctl.packets.runs import Runs
 
-USER_COUNTS = ["delivered", "late", "dropped", "arrived_bits", "sent_bits", "dropped_bits", "delay_sum", "throughput_sum"]
+USER_COUNTS = (
+    *("delivered", "late", "dropped"),
+    *("arrived_bits", "sent_bits", "dropped_bits"),
+    *("delay_sum", "throughput_sum"),
+)
 CELL_COUNTS = ("wakes", "guard_wakes", "guard_bars")
 
 # Short enough that Ctrl-C is answered at once.

@@ -73,7 +73,8 @@ def _fill(
             max(break_even, 0),
             shallowness,
         )
-    return usable, float(extra[usable - 1])
+    # On average half of the last slot is spent awake with nothing to send.
+    return usable, float(extra[usable - 1] + (power[0] - power[usable - 1]) / 2)
 
 
 def radio_tables(radios: tuple[CompiledRadio, ...], slot_s: float) -> RadioTables:

@@ -24,6 +24,8 @@ class Timeline(Part):
     """For the first few cells: the index into `states` at the end of each slot."""
     active_cells: dict[str, list[int]]
     """By policy: how many cells sent in each slot."""
+    awake_cells: dict[str, list[int]]
+    """By policy: how many cells were sending, idle or in an SSB."""
     energy_j: dict[str, list[float]]
     """By policy: the network's cumulative energy at the end of each slot."""
 

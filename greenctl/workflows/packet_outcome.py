@@ -1,14 +1,17 @@
 """Evaluating a policy beside its baselines, into a report and the data for its pictures."""
 
 import time
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
+from math import isclose
 
+from greenctl.network.packet_network import PacketNetwork
 from greenctl.packets.figures import packet_figures, watch
 from greenctl.packets.floor import floor_power_w
 from greenctl.packets.measure import Measurement
 from greenctl.packets.policies import Policy, Rule
 from greenctl.packets.slots import SlotPolicy
+from greenctl.packets.streams import Purpose, trace_part
 from greenctl.packets.summary import summarize_cells, summarize_guard, summarize_qos
 from greenctl.results.intervals import half_width_95
 from greenctl.results.outcome import Outcome
@@ -16,7 +19,10 @@ from greenctl.results.packet import Baseline, PacketQos, PacketReport, Training
 from greenctl.results.report import Energy, Timing, summarize_energy
 from greenctl.results.ris import RisReport
 from greenctl.scenario.studies import PACKET
+from greenctl.scenario.wording import quoted
 from greenctl.workflows.packet_setup import PacketSetup
+
+UNEVEN_TRACE_RATIO = 3
 
 
 @dataclass(frozen=True)
@@ -56,7 +62,7 @@ def _baseline(
     return Baseline(
         energy=_energy(setup, other, no_sleep_w),
         qos=_qos(setup, other),
-        excess_power_w=own.power_w - other.power_w,
+        excess_power_w=0 if isclose(own.power_w, other.power_w) else own.power_w - other.power_w,
         excess_power_ci95_w=half_width_95((own.replication_w - other.replication_w).tolist()),
     )
 
@@ -96,6 +102,19 @@ def _sample_warnings(qos: PacketQos) -> list[str]:
     ]
 
 
+def _trace_warnings(network: PacketNetwork) -> Iterator[str]:
+    for kind in network.user_types:
+        if kind.trace is not None:
+            parts = (trace_part(kind.trace, use) for use in (Purpose.TRAINING, Purpose.EVALUATION))
+            early, late = (part.size_bits.sum() / length_s / 1e3 for part, length_s in parts)
+            if max(early, late) > UNEVEN_TRACE_RATIO * min(early, late):
+                yield (
+                    f"the trace of {quoted(kind.name)} carries {early:,.1f} kbit/s in the part "
+                    f"used for training and {late:,.1f} kbit/s in the part that the figures come "
+                    "from: a longer capture would be more typical"
+                )
+
+
 def packet_outcome(setup: PacketSetup, subject: Subject) -> Outcome:
     is_fixed = subject.name in PACKET.policies
     rivals = {
@@ -120,7 +139,8 @@ def packet_outcome(setup: PacketSetup, subject: Subject) -> Outcome:
         energy=_energy(setup, own, no_sleep_w),
         qos=qos,
         timing=Timing(slots=own.slots, seconds=seconds),
-        warnings=[*subject.warnings, *_sample_warnings(qos)] or None,
+        warnings=[*subject.warnings, *_sample_warnings(qos), *_trace_warnings(setup.network)]
+        or None,
         cells=summarize_cells(setup.network, own),
         simulated_s=own.slots * setup.network.slot_s,
         replication_power_w=own.replication_w.tolist(),

@@ -10,14 +10,16 @@ from greenctl.progress import Progress, silent
 from greenctl.results.outcome import Outcome
 from greenctl.results.packet import Training
 from greenctl.scenario.models.scenario import Scenario
-from greenctl.scenario.wording import listed
+from greenctl.workflows.differences import differences
 from greenctl.workflows.packet_outcome import Subject, packet_outcome
 from greenctl.workflows.packet_setup import PacketSetup
 from greenctl.workflows.run_folder import SavedRun
 from greenctl.workflows.surfaces import DCCN_FILE, prepare_surfaces
 
 PYTHON_POLICY = "python"
-_TRAINED_ON = ["radios", "bands", "channel", "sites", "cells", "layout", "ris", "sleep_tables", "ue_types", "ue_groups", "control", "qos"]
+_NOT_TRAINED_ON = {"name", "simulation", "optimizers", "tariff", "variants", "tests"}
+_TRAINED_ON: dict[str, Any] = dict.fromkeys(Scenario.model_fields.keys() - _NOT_TRAINED_ON, True)
+_TRAINED_ON["simulation"] = {"slot_ms"}
 
 
 def prepare(
@@ -75,7 +77,8 @@ def _train(setup: PacketSetup, algo: str) -> Subject:
 
 
 def _restore(setup: PacketSetup, saved: SavedRun) -> Subject:
-    name, warnings = saved.report.policy, _differences(setup.scenario, saved.scenario)
+    name = saved.report.policy
+    warnings = tuple(differences(setup.scenario, saved.scenario, _TRAINED_ON))
     if name == "dccn":
         return Subject(name, setup.tuned.policy, warnings=warnings)
     if name == PYTHON_POLICY:
@@ -88,19 +91,3 @@ def _restore(setup: PacketSetup, saved: SavedRun) -> Subject:
     content = saved.read(POLICY_FILE)
     policy = load_policy(content, setup.late_limit)
     return Subject(name, policy, files={POLICY_FILE: content}, warnings=warnings)
-
-
-def _differences(scenario: Scenario, trained: Scenario) -> tuple[str, ...]:
-    now, then = (model.model_dump(include=set(_TRAINED_ON)) for model in (scenario, trained))
-    paths = _differing_paths(now, then, "")
-    paths += ["simulation.slot_ms"] * (scenario.simulation.slot_ms != trained.simulation.slot_ms)
-    return (f"the policy was trained with other values of {listed(paths)}",) if paths else ()
-
-
-def _differing_paths(now: Any, then: Any, path: str) -> list[str]:
-    if isinstance(now, dict) and isinstance(then, dict) and now.keys() == then.keys():
-        inner = (_differing_paths(now[key], then[key], f"{path}.{key}") for key in now)
-        return [found for paths in inner for found in paths]
-    # A data file may have moved since, so only its name counts.
-    is_same = getattr(now, "name", now) == getattr(then, "name", then)
-    return [] if is_same else [path.lstrip(".")]

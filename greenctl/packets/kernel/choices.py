@@ -91,7 +91,7 @@ def list_cell_options(sim: Sim, index: int) -> None:
 
 @inlined
 def _invite(sim: Sim, index: int) -> None:
-    """Let the users that wait for a sleeping neighbour choose again, now that this cell will wake."""
+    """This cell will wake: let the users that wait for a sleeping neighbour choose again."""
     cell = sim.cells[index]
     for position in range(cell.first_reach, cell.end_reach):
         reach = sim.reach[position]

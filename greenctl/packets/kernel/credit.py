@@ -1,7 +1,8 @@
 """Local rewards: each decision earns the discounted cost of the cells around its agent.
 
 A cell's cost is its energy and a penalty per late packet, less two terms that no policy can change
-and that only add noise: the least energy that the bits sent could take, and a steady mean.
+and that only add noise: the least energy that the bits sent could take, and a steady mean. What a
+dearer link will add is counted while the bits wait, so that putting them off gains nothing.
 """
 
 import math
@@ -53,6 +54,11 @@ def _neighbourhood_cost(sim: Sim, agent: int) -> float:
         settle(sim, index)
         cell = sim.cells[index]
         cost += cell.energy + cell.cost_offset - cell.base_cost * sim.run.now
+        waiting = cell.first_user
+        while waiting >= 0:
+            user = sim.users[waiting]
+            cost += user.queued_bits * (sim.links[waiting, user.link].bit_cost - user.nominal_cost)
+            waiting = user.next_user
     return cost
 
 

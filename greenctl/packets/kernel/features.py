@@ -3,8 +3,11 @@
 Times are measured against the deadline, and open-ended figures are squashed into [0, 1).
 """
 
+import math
+
 from greenctl.packets.kernel.choices import recent_use
 from greenctl.packets.kernel.guard import due_time, guarded_time
+from greenctl.packets.kernel.radio import efficiency
 from greenctl.packets.kernel.sleep import wake_time
 from greenctl.packets.kernel.state import Record, Records, Sim, inlined, inner
 
@@ -31,18 +34,22 @@ FEATURE_NAMES = (
     "is_user_choice",
     "is_present_choice",
     "is_awake",
-    "interference",
-    "sending_energy",
+    "slowdown_by_interference",
+    "zoom_tx",
     "zoom_power",
     "level_shallowness",
     "level_time_to_wake",
-    "level_entry_cost",
+    "level_break_even",
     "level_risk",
     "wait",
     "user_work",
     "user_slack",
     "user_traffic",
     "user_is_alone",
+    "link_bit_cost",
+    "link_wake_cost",
+    "link_fragility",
+    "link_added_energy",
 )
 FEATURES = len(FEATURE_NAMES)
 _OPTION = FEATURE_NAMES.index("is_user_choice")
@@ -94,21 +101,24 @@ def _describe_cell(sim: Sim, index: int, asking_user: int, out: Records) -> None
 
 
 @inlined
-def _expected_interference(sim: Sim, user: int, link: int) -> float:
-    """Return the interference over the noise from the cells that are sending or about to."""
-    total = 0.0
-    for position in range(sim.interferers.shape[2]):
-        other = sim.interferers[user, link, position]
-        if other.cell >= 0 and sim.cells[other.cell].busy_position >= 0:
-            total += other.snr
-    return total
+def _octaves(ratio: float) -> float:
+    """Map ratios from 1 to 32 onto 0 to 1."""
+    return min(math.log2(ratio) / 5, 1.0) if ratio > 1 else 0.0
 
 
 @inlined
-def _jamming(sim: Sim, user: int, link: int) -> float:
-    """Return from 0 to 1 how much the present interference would slow the link."""
-    noise = 1 + sim.links[user, link].snr / 100
-    return _squash((_expected_interference(sim, user, link) / noise) ** 0.5 / 2)
+def _slowdown(sim: Sim, index: int, position: int) -> float:
+    """Return how many times longer a link takes because of the cells that are busy now."""
+    user, link = sim.users[index], sim.links[index, position]
+    serving = sim.links[index, user.link].cell if user.link >= 0 else -1
+    disturbance = 1.0
+    for other in sim.interferers[index, position]:
+        if other.cell >= 0 and sim.cells[other.cell].busy_position >= 0:
+            falls_silent = other.cell == serving and sim.cells[serving].waiting == 1
+            disturbance += 0 if falls_silent else other.snr
+    if disturbance == 1:
+        return 1.0
+    return efficiency(sim.run, link.snr) / max(efficiency(sim.run, link.snr / disturbance), 0.01)
 
 
 @inlined
@@ -116,9 +126,9 @@ def _describe_cell_option(sim: Sim, cell: Record, option: Record, out: Records) 
     level, zooms = sim.levels[cell.radio, option.level], sim.zooms[cell.radio]
     out[1] = option.level == cell.target and (option.level > 0 or option.zoom == cell.zoom)
     out[2] = option.level == 0
-    index = cell.first_user
+    index = cell.first_user if option.level == 0 else -1
     while index >= 0:
-        out[3] = max(out[3], _jamming(sim, index, sim.users[index].link))
+        out[3] = max(out[3], _squash(_slowdown(sim, index, sim.users[index].link) - 1))
         index = sim.users[index].next_user
     if option.level == 0 and cell.waiting:
         out[4] = _squash(zooms[option.zoom].tx / zooms[cell.needed_zoom].tx - 1)
@@ -132,38 +142,45 @@ def _describe_cell_option(sim: Sim, cell: Record, option: Record, out: Records) 
 
 
 @inlined
-def _describe_user_option(sim: Sim, index: int, position: int, out: Records) -> None:
+def _describe_user_option(sim: Sim, index: int, position: int, out: Records) -> float:
+    """Fill in all but the last feature, and return the energy that the option adds at once."""
     user, link = sim.users[index], sim.links[index, position]
     cell = sim.cells[link.cell]
-    zooms = sim.zooms[cell.radio]
+    zooms, slowdown = sim.zooms[cell.radio], _slowdown(sim, index, position)
     latest = due_time(sim, user) - guarded_time(link, user.queued_bits)
     out[0] = 1
     out[1] = position == user.link
-    out[3] = _jamming(sim, index, position)
-    out[4] = _squash(2 * (link.bit_cost / user.nominal_cost - 1))
+    out[3] = _squash(slowdown - 1)
     out[5] = _squash(10 * (zooms[link.min_zoom].power / zooms[cell.zoom].power - 1))
-    out[8] = _squash(cell.wake_cost / (user.queued_bits * user.nominal_cost))
     if cell.waiting:
         out[10] = _squash(2 * (cell.latest - latest) / cell.deadline)
     out[11] = _squash(user.queued_bits / link.mean_rate)
     out[12] = _squash(2 * (latest - wake_time(sim, cell)) / cell.deadline)
     out[13] = _squash(user.rate * cell.deadline)
     out[14] = user.link >= 0 and sim.cells[sim.links[index, user.link].cell].waiting == 1
+    out[15] = _squash(2 * (link.bit_cost / user.nominal_cost - 1))
+    out[16] = _squash(cell.wake_cost / (user.queued_bits * user.nominal_cost))
+    out[17] = link.fragility
+    wakes_anyway = cell.waiting > (position == user.link) or cell.ssb_period
+    return user.queued_bits * link.bit_cost * slowdown + (0 if wakes_anyway else cell.wake_cost)
 
 
 @inner
 def observe(sim: Sim, out: Records) -> None:
     """Write one row of features for each option of the agent whose turn it is."""
     agent, user = sim.run.agent, sim.run.agent - len(sim.cells)
+    least_energy = math.inf
     for choice in range(sim.run.option_count):
         option, row = sim.options[choice], out[choice]
         for feature in range(FEATURES):
             row[feature] = out[0, feature] if choice and feature < _OPTION else 0
         if user >= 0 or choice == 0:
-            _describe_cell(
-                sim, sim.links[user, option.link].cell if user >= 0 else agent, user, row
-            )
+            cell = sim.links[user, option.link].cell if user >= 0 else agent
+            _describe_cell(sim, cell, user, row)
         if user >= 0:
-            _describe_user_option(sim, user, option.link, row[_OPTION:])
+            option.score = _describe_user_option(sim, user, option.link, row[_OPTION:])
+            least_energy = min(least_energy, option.score)
         else:
             _describe_cell_option(sim, sim.cells[agent], option, row[_OPTION:])
+    for choice in range(sim.run.option_count if user >= 0 else 0):
+        out[choice, FEATURES - 1] = _octaves(sim.options[choice].score / least_energy)

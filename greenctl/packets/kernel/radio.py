@@ -9,6 +9,14 @@ from greenctl.packets.kernel.state import Record, Sim, inlined
 
 
 @inlined
+def efficiency(run: Record, sinr: float) -> float:
+    """Return bit/s/Hz: Shannon's, attenuated and capped as in TR 36.942 Annex A."""
+    if sinr < run.min_sinr:
+        return 0.0
+    return min(run.attenuation * math.log2(1 + sinr), run.max_efficiency)
+
+
+@inlined
 def fade(sim: Sim, user: int, cell: int) -> float:
     if not sim.run.rayleigh:
         return 1.0
@@ -59,7 +67,4 @@ def link_rate(sim: Sim, user: int, cell: Record) -> float:
     else:
         gain = fade(sim, user, link.cell)
     disturbance = 1 + interference(sim, user, position, sim.carriers[cell.carrier])
-    sinr = link.snr * cell.tx * gain / disturbance
-    if sinr < run.min_sinr:
-        return 0.0
-    return cell.rate_scale * min(run.attenuation * math.log2(1 + sinr), run.max_efficiency)
+    return cell.rate_scale * efficiency(run, link.snr * cell.tx * gain / disturbance)

@@ -87,7 +87,7 @@ USER = _record(
 
 LINK = _record(
     ints="cell min_zoom usable surface surface_index",
-    floats="snr distant_snr mean_rate bit_cost guard_rate guard_spread slack",
+    floats="snr distant_snr mean_rate bit_cost fragility guard_rate guard_spread slack",
 )
 INTERFERER = np.dtype([("cell", np.int32), ("snr", np.float32)])
 REACH = _record(ints="user link")

@@ -7,12 +7,12 @@ from greenctl.scenario.models.base import (
     NonNegative,
     Positive,
     PositiveCount,
-    Section,
     Share,
 )
+from greenctl.scenario.models.paper import PaperSettings
 
 
-class LearnerSettings(Section):
+class LearnerSettings(PaperSettings):
     """What PPO and DQN have in common."""
 
     preset: Literal["default", "paper"] = "default"
@@ -34,7 +34,7 @@ class PpoSettings(LearnerSettings):
     """Passes over each batch."""
     clip: Positive = 0.2
     """How far one batch may move the ratio of new to old probability from 1."""
-    gae_lambda: Share = 0.9
+    gae_lambda: Share = 0.95
     """How much an advantage rests on later rewards rather than on the critic."""
     entropy_bonus: NonNegative = 0.01
     """The reward for keeping options open, at the start. It falls linearly to zero."""

@@ -1,0 +1,76 @@
+"""Gymnasium, Stable-Baselines3 and users' own policies."""
+
+import numpy as np
+import pytest
+from gymnasium.utils.env_checker import check_env
+
+import greenctl
+
+
+@pytest.fixture(scope="module")
+def scenario(examples):
+    return greenctl.load(examples / "three-cell.yaml", {"simulation.duration_s": 1})
+
+
+def episode_return(env, choose):
+    _, info = env.reset(seed=3)
+    total, truncated = 0.0, False
+    while not truncated:
+        _, reward, _, truncated, info = env.step(choose(info["action_mask"]))
+        total += reward
+    return total
+
+
+def test_gymnasium_accepts_the_environment(scenario):
+    check_env(greenctl.make_env(scenario), skip_render_check=True)
+
+
+def test_a_return_is_the_energy_saved_against_tuned(scenario):
+    always_awake = episode_return(greenctl.make_env(scenario, episode_s=5), lambda mask: 0)
+    assert always_awake == pytest.approx(5000 * (1.534 - 7.21) / 6.9, rel=0.02)
+
+
+def test_the_vector_environment_steps_as_the_single_one_and_restarts(scenario):
+    single = greenctl.make_env(scenario, episode_s=0.2)
+    vector = greenctl.make_vector_env(scenario, 3, episode_s=0.2)
+    single.reset(seed=5)
+    observations, info = vector.reset(seed=5)
+    rng, truncated = np.random.default_rng(0), [False]
+    while not truncated[0]:
+        actions = rng.integers(info["action_mask"].sum(axis=1))
+        observations, rewards, _, truncated, info = vector.step(actions)
+        observation, reward, _, ended, _ = single.step(actions[0])
+        assert vector.observation_space.contains(observations)
+        assert (reward, ended) == (rewards[0], truncated[0])
+        assert (observation == (info["final_obs"] if ended else observations)[0]).all()
+    assert not vector.step(np.zeros(3, int))[3][0]
+
+
+def test_stable_baselines_trains_with_masks(scenario):
+    sb3_contrib = pytest.importorskip("sb3_contrib")
+    envs = greenctl.Sb3VecEnv(greenctl.make_vector_env(scenario, 8, episode_s=0.1))
+    model = sb3_contrib.MaskablePPO("MlpPolicy", envs, n_steps=128, n_epochs=1, seed=0).learn(1024)
+    buffer = model.rollout_buffer
+    assert buffer.episode_starts[1:].any()
+    chosen = np.take_along_axis(buffer.action_masks, buffer.actions.astype(int), axis=1)
+    assert chosen.all()
+
+
+def test_a_python_policy_gets_the_same_report(scenario):
+    seen = set()
+
+    def strongest_and_awake(choice):
+        seen.add((choice.kind, choice.name, choice.options[0].level))
+        assert len(choice) == len(choice.options) == choice.mask.sum()
+        return 0
+
+    report = greenctl.evaluate(scenario, strongest_and_awake)
+    assert report.energy.mean_power_w == pytest.approx(report.energy.no_sleep_power_w)
+    assert report.better_baseline == "tuned"
+    assert {("cell", "bs1", "awake"), ("user", "users[1]", None)} <= seen
+
+
+@pytest.mark.parametrize("answer", [99, None, "deep"])
+def test_a_python_policy_must_return_an_option(scenario, answer):
+    with pytest.raises(greenctl.InputError, match="not the number of one of the . options"):
+        greenctl.evaluate(scenario, lambda choice: answer)
