@@ -42,10 +42,11 @@ def train_paper_ppo(
             return sample_options(scores, rng.random(scores[:, 0].shape))
 
         def judge(states: Tensor, options: Tensor) -> tuple[Tensor, Tensor]:
-            """Return each joint action's log probability, and the mean entropy."""
-            log_policy = (actor.layers(states).view(-1, *offsets.shape) + offsets).log_softmax(1)
-            chosen = log_policy.gather(1, options[:, None]).sum(dim=(1, 2))
-            return chosen, -(log_policy.exp() * log_policy).sum() / len(states)
+            """Return each joint action's log probability, and each option's as [option, H, row]."""
+            # With the rows last, torch's softmax is several times faster.
+            scores = actor.layers(states).T.reshape(*offsets.shape, -1) + offsets[..., None]
+            log_policy = scores.log_softmax(0)
+            return log_policy.gather(0, options.T[None]).sum(dim=(0, 1)), log_policy
 
         def learn(rollout: Rollout, done: float) -> None:
             nonlocal weights
@@ -59,10 +60,11 @@ def train_paper_ppo(
             for _ in range(settings.epochs):
                 for picked in torch.randperm(count).split(settings.minibatch):
                     seen = states[picked]
-                    chosen, entropy = judge(seen, options[picked])
+                    chosen, log_policy = judge(seen, options[picked])
                     loss = clipped_loss(chosen - old[picked], advantages[picked], settings.clip)
                     loss += torch.nn.functional.mse_loss(critic.layers(seen)[:, 0], targets[picked])
                     if settings.entropy_bonus:
+                        entropy = -(log_policy.exp() * log_policy).sum() / len(picked)
                         loss -= settings.entropy_bonus * (1 - done) * entropy
                     descend(optimizer, loss, settings.learning_rate)
             weights = actor.export()

@@ -37,7 +37,7 @@ def _verdict(ris: RisReport) -> Text:
     if ris.net_saving_w is None:
         return Text(f"{subject} draw{s} {ris.power_w:.3f} W.")
     pays = f"pay{s}" if ris.pays_for_itself else f"{'does' if one else 'do'} not pay"
-    saved_w = ris.net_saving_w + ris.power_w
+    saved_w = round(ris.net_saving_w + ris.power_w, 3)
     cells = f"{abs(saved_w):.3f} W {'less' if saved_w >= 0 else 'more'}"
     text = Text.assemble(
         (f"{subject} {pays} for {self}", GOOD if ris.pays_for_itself else CAUTION),

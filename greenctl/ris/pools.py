@@ -1,4 +1,4 @@
-"""Pools of gains for the slot kernel, from the phases that a controller gives for drawn channels."""
+"""Pools of gains for the slot kernel, from the phases that a controller really gives."""
 
 from collections.abc import Iterator, Sequence
 from itertools import combinations, islice

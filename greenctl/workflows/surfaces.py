@@ -8,7 +8,7 @@ from typing import Literal
 import numpy as np
 
 from greenctl.network.packet_network import PacketNetwork, SurfacePools
-from greenctl.problems import InputError, Problem, ProblemsFound
+from greenctl.problems import InputError, KeyPath, Problem, ProblemsFound
 from greenctl.progress import Progress, silent
 from greenctl.results.ris import RisReport, SurfaceFigures
 from greenctl.ris.ascent import ascent_settings
@@ -108,7 +108,7 @@ def prepare_surfaces(
         if algo == "dccn":
             raise ProblemsFound(_nothing_to_steer(scenario))
         return None
-    placement = place_surfaces(_with_controllers(scenario, algo), network)
+    placement = place_surfaces(_with_controllers(scenario, algo, bool(read_saved)), network)
     seed = scenario.simulation.seed
     learning = [s for s in placement.surfaces if s.controller == "dccn" and len(s.snr)]
     if not learning:
@@ -127,9 +127,12 @@ def _stream(seed: int, name: str) -> np.random.SeedSequence:
     return np.random.SeedSequence(seed, spawn_key=(_SURFACE_STREAMS, _STREAMS.index(name)))
 
 
-def _with_controllers(scenario: Scenario, algo: str | None) -> Scenario:
+def _with_controllers(scenario: Scenario, algo: str | None, has_saved_dccn: bool) -> Scenario:
     learners = {"ppo": scenario.optimizers.ppo, "dqn": scenario.optimizers.dqn}
-    default = "dccn" if algo in learners and learners[algo].preset == "paper" else "best"
+    is_paper = algo in learners and learners[algo].preset == "paper"
+    # A saved DCCN is part of its policy, also where a `--set` of that run had asked for it.
+    is_asked_for = any(surface.controller == "dccn" for surface in scenario.ris.values())
+    default = "dccn" if is_paper or (has_saved_dccn and not is_asked_for) else "best"
     surfaces = {
         name: surface.model_copy(
             update={"controller": "dccn" if algo == "dccn" else surface.controller or default}
@@ -140,6 +143,7 @@ def _with_controllers(scenario: Scenario, algo: str | None) -> Scenario:
 
 
 def _nothing_to_steer(scenario: Scenario) -> Problem:
+    path: KeyPath
     if not scenario.ris:
         path, cause, hint = (), "this scenario has none", "add one under `ris`"
     elif not scenario.control.ris:

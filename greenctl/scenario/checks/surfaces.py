@@ -3,39 +3,36 @@
 from collections.abc import Iterable
 
 from greenctl.problems import Problem
+from greenctl.scenario import limits
 from greenctl.scenario.models.scenario import Scenario
 from greenctl.scenario.studies import PACKET
 from greenctl.scenario.wording import quoted
-
-MAX_SURFACES = 1000
-MAX_EFFORT = 2**21
-MAX_PAPER_ELEMENTS = 2048
 
 
 def check(scenario: Scenario) -> Iterable[Problem]:
     """Find surfaces that are past a limit, or that nothing can use."""
     surfaces = scenario.ris
-    if len(surfaces) > MAX_SURFACES:
-        message = f"there are {len(surfaces):,} surfaces, and the limit is {MAX_SURFACES:,}"
+    if len(surfaces) > limits.SURFACES:
+        message = f"there are {len(surfaces):,} surfaces, and the limit is {limits.SURFACES:,}"
         yield Problem("limit", ("ris",), message)
-    elif sum(surface.effort for surface in surfaces.values()) > MAX_EFFORT:
+    elif sum(surface.effort for surface in surfaces.values()) > limits.SURFACE_EFFORT:
         largest = max(surfaces, key=lambda name: surfaces[name].effort)
         yield Problem(
             "limit",
             ("ris", largest, "elements"),
-            f"the surfaces may have {MAX_EFFORT // 8:,} elements in all, at up to 3 `phase_bits`",
-            "each further bit counts an element twice",
+            f"the surfaces may have {limits.SURFACE_EFFORT // 8:,} elements in all",
+            "each of `phase_bits` beyond 3 counts an element twice",
         )
     if surfaces and not PACKET.is_in(scenario):
         message = "surfaces take part only in the packet study, and this file has no `traffic`"
         yield Problem("surface-unused", ("ris",), message, severity="warning")
     if scenario.optimizers.dccn.preset == "paper":
         for name, surface in surfaces.items():
-            if surface.elements > MAX_PAPER_ELEMENTS:
+            if surface.elements > limits.PAPER_DCCN_ELEMENTS:
                 yield Problem(
                     "limit",
                     ("ris", name, "elements"),
-                    f"the paper's fully connected DCCN takes up to {MAX_PAPER_ELEMENTS:,} "
+                    f"the paper's fully connected DCCN takes up to {limits.PAPER_DCCN_ELEMENTS:,} "
                     f"elements, and {quoted(name)} has {surface.elements:,}",
                     "remove `optimizers.dccn.preset`: the default networks take any number",
                 )
