@@ -6,6 +6,7 @@ from os import PathLike, fspath
 from pathlib import Path
 from typing import Any
 
+from greenctl.problems import InputError
 from greenctl.progress import Progress, silent
 from greenctl.results.sweeps import Against, Kind, Sweep
 from greenctl.scenario.changes import changes_from_values
@@ -111,6 +112,8 @@ def _perform(
     out: File | None,
     progress: Progress,
 ) -> Sweep:
+    if jobs is not None and jobs < 1:
+        raise InputError("`jobs` must be at least 1, or None for one on each core")
     tree = (
         tree_of(scenario) if isinstance(scenario, Scenario) else read_scenario_tree(Path(scenario))
     )

@@ -3,7 +3,7 @@
 import base64
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from importlib import import_module
 from itertools import count, takewhile
 from pathlib import Path
@@ -17,7 +17,7 @@ from greenctl.problems import InputError
 from greenctl.progress import Progress, silent
 from greenctl.render import sweep_text, text
 from greenctl.render.charts import sweeps
-from greenctl.render.charts.chart import FORMATS, Chart
+from greenctl.render.charts.chart import FORMATS, WIDE, Chart
 from greenctl.render.html_text import Grid, Paragraph, blocks
 from greenctl.scenario.studies import STUDIES
 from greenctl.scenario.wording import quoted, suggestion, visible
@@ -125,7 +125,18 @@ def _section(view: RunView | SweepView, cells: Sequence[str]) -> _Section:
         charts = study.charts(report, view.figures, [cell for cell in cells if cell in own])
     parts = list(blocks(words))
     verdict = list(takewhile(lambda part: isinstance(part, Paragraph), parts))
-    return _Section(view.name, title, warnings or (), verdict, parts[len(verdict) :], list(charts))
+    return _Section(
+        view.name, title, warnings or (), verdict, parts[len(verdict) :], _filled(charts)
+    )
+
+
+def _filled(charts: Iterator[Chart]) -> list[Chart]:
+    """Widen the last narrow figure if it has no neighbour."""
+    found = list(charts)
+    narrow = [index for index, chart in enumerate(found) if not chart.is_wide]
+    if len(narrow) % 2:
+        found[narrow[-1]] = replace(found[narrow[-1]], size=(WIDE[0], found[narrow[-1]].size[1]))
+    return found
 
 
 def _stem(name: str, files: dict[str, bytes]) -> str:

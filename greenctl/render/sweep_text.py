@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 
 from rich.console import Group, RenderableType
 from rich.table import Table
@@ -68,7 +69,7 @@ def _watts(value: float) -> str:
 
 
 def _spread(width: float | None) -> str:
-    if not width:
+    if width is None or width < 1e-9:
         return "-" if width is None else "0"
     return f"{width:,.{min(max(1 - math.floor(math.log10(width)), 0), 6)}f}"
 
@@ -207,10 +208,10 @@ def _figure_columns(sweep: Sweep, rows: Sequence[Row]) -> Iterator[tuple[str, Co
     if any(POWER in row.ci95 for row in rows):
         yield "± 95%", lambda row: _spread(row.ci95.get(POWER))
     if not shares_no_sleep(sweep):
-        yield f"vs {rows[0].reference}", lambda row: f"{row.saving_vs_reference_pct:.1f}%"
+        yield f"vs {rows[0].reference}", partial(_saving_against, rows[0].reference)
     else:
         yield "saving", _figure_column("energy.saving_pct", "{:.1f}%")
-    if not sweep.paths and len(rows) > 1:
+    if not sweep.paths and len(rows) > 1 and any(row.best for row in rows):
         yield "above best W", _excess
     for path, (header, form) in _QOS_COLUMNS.items():
         if any(row.at(path) is not None for row in rows):
@@ -226,6 +227,11 @@ def shares_no_sleep(sweep: Sweep) -> bool:
     """Tell whether rivals' own savings can be compared. A variant's `set` changes its no-sleep."""
     baselines = {(row.place, row.at("energy.no_sleep_power_w")) for row in sweep.rows}
     return len(baselines) == len({row.place for row in sweep.rows})
+
+
+def _saving_against(reference: str, row: Row) -> str:
+    """Where the reference's run failed, a row has another one."""
+    return f"{row.saving_vs_reference_pct:.1f}%" if row.reference == reference else "-"
 
 
 def _excess(row: Row) -> str:

@@ -1,6 +1,7 @@
 """Many runs on an existing Dask cluster. Each takes its files along, so no disk is shared."""
 
 import hashlib
+import logging
 import pickle
 import secrets
 import threading
@@ -8,6 +9,7 @@ import time
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import CancelledError
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
@@ -31,6 +33,7 @@ from greenctl.workflows.workers import Result, Task, perform
 CONNECT_S = 10
 WAIT_FOR_WORKERS_S = 120
 _POLL_S = 1
+_LOST = (CancelledError, OSError)
 _ONE_AT_A_TIME = threading.Lock()
 """Runs set torch's threads for the whole process, so a worker's threads take turns."""
 
@@ -66,12 +69,12 @@ def perform_on_cluster(
     """Yield each run's index and result, as they finish. Raises InputError if the cluster fails."""
     if not runs:
         return
-    with _connect(address) as client:
+    with _session(address) as client:
         submit, waiting = _submitter(client), deque(enumerate(runs))
         busy: dict[Any, int] = {}
         last_staffed, one_is_done = time.monotonic(), threading.Event()
         while waiting or busy:
-            if workers := _count_workers(client, address):
+            if workers := _count_workers(client):
                 last_staffed = time.monotonic()
             elif time.monotonic() - last_staffed > WAIT_FOR_WORKERS_S:
                 raise InputError(f"the cluster has had no worker for {WAIT_FOR_WORKERS_S} s")
@@ -86,7 +89,23 @@ def perform_on_cluster(
             one_is_done.wait(_POLL_S)
             one_is_done.clear()
             for future in [future for future in busy if future.done()]:
-                yield busy.pop(future), _result(future, address)
+                yield busy.pop(future), _result(future)
+
+
+@contextmanager
+def _session(address: str) -> Iterator[Any]:
+    """Yield a client. Whichever call meets a lost scheduler, the user gets one plain error."""
+    client, log = _connect(address), logging.getLogger("distributed.client")
+    was_disabled, log.disabled = log.disabled, True
+    try:
+        yield client
+    except Exception as error:
+        if client.status == "running" and not isinstance(error, _LOST):
+            raise
+        raise InputError(f"the scheduler at {quoted(address)} was lost") from None
+    finally:
+        client.close()
+        log.disabled = was_disabled
 
 
 def _connect(address: str) -> Any:
@@ -102,17 +121,10 @@ def _connect(address: str) -> Any:
         raise InputError(f"no Dask scheduler answers at {quoted(address)}: {error}") from None
 
 
-def _count_workers(client: Any, address: str) -> int:
+def _count_workers(client: Any) -> int:
     if client.status != "running":
-        raise _lost(address)
-    try:
-        return len(client.nthreads())
-    except OSError:
-        raise _lost(address) from None
-
-
-def _lost(address: str) -> InputError:
-    return InputError(f"the connection to the scheduler at {quoted(address)} was lost")
+        raise ConnectionError
+    return len(client.nthreads())
 
 
 def _submitter(client: Any) -> Callable[[Run], Any]:
@@ -136,13 +148,13 @@ def _submitter(client: Any) -> Callable[[Run], Any]:
     return submit
 
 
-def _result(future: Any, address: str) -> Result:
+def _result(future: Any) -> Result:
     from distributed import KilledWorker
 
     try:
         return future.result()
-    except CancelledError:
-        raise _lost(address) from None
+    except _LOST:
+        raise
     except KilledWorker:
         return Result(InputError("each worker that tried it died: out of memory?"))
     except Exception as error:  # the worker's own set-up: `perform` raises nothing

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from greenctl.problems import InputError
 from greenctl.progress import Progress, silent
-from greenctl.results.sweeps import Against, Kind, Value
+from greenctl.results.sweeps import COSTS, Against, Kind, Value
 from greenctl.scenario import limits
 from greenctl.scenario.changes import Change, split_path
 from greenctl.scenario.diagnostics import Diagnostic, ScenarioError, as_errors
@@ -203,7 +203,8 @@ def _study(scenario: Scenario, request: Request) -> str:
 def _against(request: Request, study: str) -> Against | None:
     if request.against is None:
         return ("delay" if study == "packet" else "shortfall") if request.pareto else None
-    if (request.against == "shortfall") == (study == "packet"):
-        choices = "`delay`, `p99` or `late`" if study == "packet" else "`shortfall`"
-        raise InputError(f"the {study} study has no {quoted(request.against)}: use {choices}")
+    known = [name for name in COSTS if (name == "shortfall") != (study == "packet")]
+    if request.against not in known:
+        hint = suggestion(request.against, known)
+        raise InputError(f"the {study} study has no {quoted(request.against)}: {hint}")
     return request.against

@@ -10,7 +10,6 @@ from matplotlib.figure import Figure
 
 from greenctl.render.charts.chart import (
     MARKERS,
-    RED,
     Chart,
     Columns,
     colour,
@@ -35,7 +34,14 @@ _UNITS = {
     **{unit.lower(): unit for unit in ("kHz", "MHz", "GHz")},
     **{"pct": "%", "deg": "degrees", "mbps": "Mbit/s", "kbps": "kbit/s"},
 }
-MISSED: dict[str, Any] = {"marker": "x", "color": RED, "ls": "", "ms": 9, "mew": 1.4, "zorder": 5}
+MISSED: dict[str, Any] = {
+    "marker": "x",
+    "color": "black",
+    "ls": "",
+    "ms": 10,
+    "mew": 1,
+    "zorder": 5,
+}
 
 
 @dataclass(frozen=True)

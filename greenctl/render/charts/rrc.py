@@ -230,6 +230,7 @@ def _draw_confusion(axes: Axes, confusion: Confusion) -> AxesImage:
     axes.set_xticks(ticks, names, rotation=90, size=7.5)
     axes.set_yticks(ticks, names, size=7.5)
     axes.grid(False)
+    axes.axline((0, 0), slope=1, color=GREY, lw=0.5, alpha=0.6)
     for row, column in np.argwhere(counts):
         if size <= MOST_COUNTED_STATES or (row != column and size <= 2 * MOST_COUNTED_STATES):
             ink = "white" if shares[row, column] > 55 else "black" if row == column else RED

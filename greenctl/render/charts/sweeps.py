@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
+import numpy as np
 from matplotlib.figure import Figure
 
 from greenctl.render.charts.chart import (
@@ -13,9 +14,11 @@ from greenctl.render.charts.chart import (
     RED,
     Chart,
     colour,
+    columns,
     legend,
     name_rows,
     plain_ticks,
+    short,
 )
 from greenctl.render.charts.curves import MISSED, MOST_LINES, curves, interval_note, row_data
 from greenctl.render.charts.timelines import Track, active_cells, cumulative_energy, learning_curves
@@ -40,6 +43,9 @@ def charts(sweep: Sweep, overlaid: Sequence[tuple[Row, RunView]]) -> Iterator[Ch
             yield curves(sweep, "qos", cost.capitalize(), sweep.against, _cost_label(sweep))
     elif sweep.rows:
         yield _bars(sweep, sweep.rows[:MOST_BARS])
+        paired = (row for row in sweep.rows if row.excess_power_ci95_w is not None)
+        if close := [row for row in paired if abs(row.excess_power_w or 0) < row.power_w / 3]:
+            yield _differences(sweep, close[:MOST_BARS])
     if costed and not sweep.front_asked:
         yield _trade_off(sweep, costed)
     if overlaid:
@@ -95,6 +101,23 @@ def _bars(sweep: Sweep, rows: Sequence[Row]) -> Chart:
     return Chart("power", "Power", caption, row_data(rows, [POWER]), draw, size)
 
 
+def _differences(sweep: Sweep, rows: Sequence[Row]) -> Chart:
+    names = "variant", "best", "excess_power_w", "excess_power_ci95_w"
+    data = columns(names, ((r.name, r.best, r.excess_power_w, r.excess_power_ci95_w) for r in rows))
+
+    def draw(figure: Figure) -> None:
+        axes = figure.subplots()
+        for index, row in enumerate(rows):
+            ink, width = colour(sweep.rows.index(row)), row.excess_power_ci95_w
+            axes.errorbar(row.excess_power_w or 0, index, xerr=width, fmt="o", color=ink, capsize=5)
+        axes.axvline(0, color=INK, lw=1)
+        name_rows(axes, [row.name + " (misses QoS)" * (not row.met) for row in rows])
+        axes.set(xlabel=f"Power above {short(str(rows[0].best))} (W)", ylabel="Policy")
+
+    caption = "Paired on the same traffic. A 95% interval that crosses 0 is within sampling noise."
+    return Chart("differences", "The best one's close rivals", caption, data, draw)
+
+
 def _trade_off(sweep: Sweep, rows: Sequence[Row]) -> Chart:
     cost = sweep.against
     by_name: dict[str, list[Row]] = {}
@@ -134,10 +157,12 @@ def _trade_off(sweep: Sweep, rows: Sequence[Row]) -> Chart:
 
 
 def _front_labels(sweep: Sweep, front: Sequence[Row]) -> Mapping[tuple[float, float], str]:
-    if len(sweep.paths) != 1 or len(front) > MOST_LINES:
+    """Return the varied value at each point of the front that has room for it."""
+    if not sweep.front_asked or len(sweep.paths) != 1 or not front:
         return {}
-    [path] = sweep.paths
-    return {
-        (row.at(sweep.against), row.power_w): value_text(row.values[path])[:12]
-        for row in front[::-1]
-    }
+    places = np.array([(row.at(sweep.against), row.power_w) for row in front])
+    room, labels, last = np.ptp(places, axis=0) / 25, {}, None
+    for row, place in zip(front, places, strict=True):
+        if last is None or (abs(place - last) > room).any():
+            labels[place[0], place[1]], last = short(value_text(*row.values.values()), 12), place
+    return labels

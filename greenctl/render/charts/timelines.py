@@ -20,6 +20,9 @@ from greenctl.render.charts.chart import (
 from greenctl.results.packet import CurvePoint
 from greenctl.results.packet_figures import Timeline
 
+_DASHES = "-", "--", "-."
+"""Lines that lie on each other still show."""
+
 
 @dataclass(frozen=True)
 class Track:
@@ -37,6 +40,10 @@ class Track:
         return self.timeline.active_cells[self.policy]
 
     @property
+    def awake_cells(self) -> list[int]:
+        return self.timeline.awake_cells[self.policy]
+
+    @property
     def edges_ms(self) -> list[float]:
         return (np.arange(len(self.energy_j) + 1) * self.timeline.slot_ms).round(9).tolist()
 
@@ -45,7 +52,9 @@ def cumulative_energy(tracks: Mapping[str, Track]) -> Chart:
     def draw(figure: Figure) -> None:
         axes = figure.subplots()
         lines = [
-            axes.plot(track.edges_ms, [0, *track.energy_j], color=colour(index))[0]
+            axes.plot(
+                track.edges_ms, [0, *track.energy_j], color=colour(index), ls=_DASHES[index % 3]
+            )[0]
             for index, track in enumerate(tracks.values())
         ]
         axes.set(xlabel="Time (ms)", ylabel="Cumulative energy (J)", xmargin=0)
@@ -71,24 +80,28 @@ def active_cells(tracks: Mapping[str, Track]) -> Chart:
     def draw(figure: Figure) -> None:
         rows = figure.subplots(len(tracks), sharex=True, sharey=True, squeeze=False)[:, 0]
         for index, (axes, (name, track)) in enumerate(zip(rows, tracks.items(), strict=True)):
-            axes.stairs(track.active_cells, track.edges_ms, fill=True, color=colour(index))
-            axes.set_title(f"{short(name, 80)}: mean {np.mean(track.active_cells):.2f}", pad=3)
+            for counts, alpha in ((track.awake_cells, 0.3), (track.active_cells, 1)):
+                axes.stairs(counts, track.edges_ms, fill=True, color=colour(index), alpha=alpha)
+            means = (
+                f"{np.mean(track.awake_cells):.2f} awake, {np.mean(track.active_cells):.2f} sending"
+            )
+            axes.set_title(f"{short(name, 80)}: on average {means}", pad=3)
             axes.margins(x=0)
             whole_ticks(axes.yaxis)
         rows[-1].set_xlabel("Time (ms)")
-        rows[-1].set_ylim(0, max(max(track.active_cells) for track in tracks.values()) * 1.05 or 1)
+        rows[-1].set_ylim(0, max(max(track.awake_cells) for track in tracks.values()) * 1.05 or 1)
         figure.supylabel("Active cells (count)", size=9.5)
 
     rows = (
-        (name, time_ms, count)
+        (name, *slot)
         for name, track in tracks.items()
-        for time_ms, count in zip(track.edges_ms[:-1], track.active_cells, strict=True)
+        for slot in zip(track.edges_ms[:-1], track.awake_cells, track.active_cells, strict=True)
     )
     return Chart(
         "active-cells",
         "Active cells over time",
-        "The cells that send in each slot.",
-        columns(("policy", "time_ms", "active_cells"), rows),
+        "In each slot: the cells that are awake (pale), and those of them that send (dark).",
+        columns(("policy", "time_ms", "awake_cells", "sending_cells"), rows),
         draw,
         (WIDE[0], 0.85 * len(tracks) + 0.7),
     )
