@@ -10,6 +10,8 @@ from greenctl.jit import compiled
 from greenctl.network.packet_network import Ints
 from greenctl.packets.kernel.state import Records
 
+LEAST_MINIBATCHES = 4
+
 
 class Options(NamedTuple):
     """The options of some rows, in the form that `Networks.scores` takes."""
@@ -53,6 +55,11 @@ def summaries(rows: Records, features: Records) -> Records:
             for feature in range(features.shape[1]):
                 means[number, feature] += weight * features[option, feature]
     return means
+
+
+def minibatch_count(rows: int, minibatch: int) -> int:
+    """Return the gradient steps for a batch. A small one is still split, to learn early."""
+    return min(max(-(-rows // minibatch), LEAST_MINIBATCHES), rows)
 
 
 def tensor(array: Records, device: torch.device) -> Tensor:

@@ -15,7 +15,7 @@ import torch
 from torch import Tensor
 
 from greenctl.network.packet_network import Ints
-from greenctl.optimizers.batches import options_of, summaries, tensor
+from greenctl.optimizers.batches import minibatch_count, options_of, summaries, tensor
 from greenctl.optimizers.experience import Experience
 from greenctl.optimizers.networks import Networks
 from greenctl.optimizers.training import Task, descend, torch_device, train
@@ -82,7 +82,7 @@ def train_dqn(
         memory.append(Replay(rows, features.copy(), summaries(rows, features), complete))
         target.load_state_dict(online.state_dict())
 
-        for _ in range(-(-len(complete) // settings.minibatch)):
+        for _ in range(minibatch_count(len(complete), settings.minibatch)):
             replay = memory[sampler.integers(len(memory))]
             picked = sampler.choice(replay.complete, settings.minibatch)
             taken = replay.rows[picked]

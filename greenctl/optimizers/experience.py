@@ -15,6 +15,8 @@ from greenctl.packets.streams import Purpose
 
 LEAST_ROWS = 32_768
 ROWS_PER_CELL = 500
+FIRST_BATCH_DIVISOR = 16
+"""The first lessons are coarse and need few rows, so batches start small and grow."""
 REPLICATION_BATCHES = 4
 STRETCH_HORIZONS, STRETCH_PACKETS, MOST_STRETCHES = 20, 2000, 500
 JAM = 3
@@ -74,12 +76,17 @@ class Experience:
         rows["reward"] /= self._reward_scale
         self.has_choices = rows["is_complete"].sum() > 1
         # A batch that found few choices counts in full, so that training always ends.
-        self.steps += len(self._journal.rows) if self.has_choices else 0
+        self.steps += self._batch_rows() if self.has_choices else 0
         return rows, self._journal.features[: self._journal.tally["options"][0]]
+
+    def _batch_rows(self) -> int:
+        most = len(self._journal.rows)
+        return min(max(self.steps // 4, most // FIRST_BATCH_DIVISOR), most)
 
     def _play(self, weights: Weights, softmax: bool, epsilon: float) -> Records:
         """Fill the journal, going on to a new replication when one has grown old or jammed."""
-        runs, journal, tally = self._runs, self._journal, self._journal.tally[0]
+        runs, tally = self._runs, self._journal.tally[0]
+        journal = self._journal._replace(rows=self._journal.rows[: self._batch_rows()])
         tally["rows"] = tally["options"] = 0
         journal.accounts["row"] = -1
         stretch = math.ceil(
@@ -90,7 +97,7 @@ class Experience:
             if self._is_over(stretch):
                 begin_choices(runs, 0, self._replications, self.caution, self._late_limit)
                 self._replications += 1
-                self._restart_steps = self.steps + REPLICATION_BATCHES * len(journal.rows)
+                self._restart_steps = self.steps + REPLICATION_BATCHES * len(self._journal.rows)
                 journal.accounts["row"] = -1
             runs.sim.run["late_cost"] = self._late_cost * self._packet_cost
             runs.sim.cells["base_cost"] = self._base_cost

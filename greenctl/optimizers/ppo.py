@@ -11,7 +11,7 @@ import torch
 from torch import Tensor
 
 from greenctl.jit import compiled
-from greenctl.optimizers.batches import options_of, summaries, tensor
+from greenctl.optimizers.batches import minibatch_count, options_of, summaries, tensor
 from greenctl.optimizers.experience import Experience
 from greenctl.optimizers.networks import Networks
 from greenctl.optimizers.training import Task, descend, torch_device, train
@@ -65,7 +65,7 @@ def train_ppo(
         )
         choices, old_log_probabilities = rows["choice"].astype(np.int64), rows["log_probability"]
 
-        minibatches = -(-len(complete) // settings.minibatch)
+        minibatches = minibatch_count(len(complete), settings.minibatch)
         for _ in range(settings.epochs):
             for picked in np.array_split(shuffler.permutation(complete), minibatches):
                 log_policy = networks.scores(

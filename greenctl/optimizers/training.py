@@ -86,7 +86,9 @@ def train(
         )
         return f"{power_w:.4g} W, {late_pct:.2f}% late"
 
-    is_finished, status = False, ""
+    # The untrained network starts the curve. It has learned nothing, so it is no checkpoint.
+    is_finished, status = False, validate()
+    untrained = trials.pop()
     with suppress(KeyboardInterrupt), one_thread():
         while (done := experience.steps / settings.steps) < 1 and experience.has_choices:
             progress("training", done, status)
@@ -109,6 +111,8 @@ def train(
         seconds=time.perf_counter() - started,
         steps=experience.steps,
         slots=experience.slots,
+        untrained_power_w=untrained.measured.power_w,
+        trained_power_w=best.measured.power_w,
         interrupted=None if is_finished else True,
         curve=curve,
     )

@@ -163,14 +163,15 @@ def _notes(report: PacketReport) -> Iterator[Text]:
     if energy.co2_kg_per_year is not None:
         yearly.append(f"{_watts(energy.co2_kg_per_year)} kg CO2")
     yield plain(f"A year, extrapolated: {', '.join(yearly)}")
+    if training := report.training:
+        effort = f"Training: {training.steps:,} steps in {training.seconds:.0f} s"
+        if training.untrained_power_w and training.trained_power_w:
+            before, after = _watts(training.untrained_power_w), _watts(training.trained_power_w)
+            effort += f", from {before} to {after} W on validation traffic"
+        yield plain(effort)
     replications = len(report.replication_power_w)
-    method = f"Seed {report.seed}; {replications} x {report.simulated_s / replications:,.4g} s"
-    method += " of unseen traffic"
-    if report.training:
-        method += (
-            f"; trained for {report.training.steps:,} steps in {report.training.seconds:.0f} s"
-        )
-    yield plain(method, FAINT)
+    duration = f"{replications} x {report.simulated_s / replications:,.4g} s"
+    yield plain(f"Seed {report.seed}; evaluated on {duration} of traffic not used before", FAINT)
 
 
 def render(report: PacketReport) -> RenderableType:

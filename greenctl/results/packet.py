@@ -91,6 +91,9 @@ class Training(Part):
     seconds: float
     steps: int
     slots: int | None = None
+    untrained_power_w: float | None = None
+    """On validation traffic, as is `trained_power_w`. The difference is what learning added."""
+    trained_power_w: float | None = None
     interrupted: bool | None = None
     curve: list[CurvePoint] = []
 

@@ -72,5 +72,5 @@ def test_a_python_policy_gets_the_same_report(scenario):
 
 @pytest.mark.parametrize("answer", [99, None, "deep"])
 def test_a_python_policy_must_return_an_option(scenario, answer):
-    with pytest.raises(greenctl.InputError, match="not the number of one of the . options"):
+    with pytest.raises(greenctl.InputError, match=r"not the number of one of the \d options"):
         greenctl.evaluate(scenario, lambda choice: answer)
