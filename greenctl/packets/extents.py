@@ -7,7 +7,7 @@ import numpy as np
 from greenctl.packets.blueprint import Blueprint
 from greenctl.packets.measure import Extent
 from greenctl.packets.streams import Purpose, traffic_sources
-from greenctl.scenario.models.settings import Simulation
+from greenctl.scenario.models.scenario import Scenario
 
 WARMUP_DEADLINES = 10
 LEAST_DEADLINES = 10
@@ -34,12 +34,20 @@ def extent_for(blueprint: Blueprint, purpose: Purpose, packets: float, replicati
     )
 
 
-def evaluation_extent(blueprint: Blueprint, settings: Simulation, late_limit: float) -> Extent:
-    packets = packets_to_judge(late_limit, 300, 200_000)
+def evaluation_extent(blueprint: Blueprint, scenario: Scenario) -> Extent:
+    """The default warm-up ignores `control`, so that variants are measured on the same packets."""
+    settings = scenario.simulation
+    packets = packets_to_judge(scenario.qos.max_late_pct / 100, 300, 200_000)
+    descent_ms = max(
+        sum(level.transition_ms + level.hold_ms for level in radio.sleep.values())
+        for radio in scenario.radios.values()
+    )
+    warmup = WARMUP_DEADLINES * blueprint.sim.users["deadline"].max(initial=1)
+    warmup = math.ceil(warmup + descent_ms / settings.slot_ms)
     default = extent_for(blueprint, Purpose.EVALUATION, packets, settings.replications)
     slot_s = blueprint.network.slot_s
     return Extent(
         max(round(settings.duration_s / slot_s), 1) if settings.duration_s else default.slots,
-        default.warmup if settings.warmup_s is None else round(settings.warmup_s / slot_s),
+        warmup if settings.warmup_s is None else round(settings.warmup_s / slot_s),
         settings.replications,
     )

@@ -127,7 +127,7 @@ def tune(
     blueprint: Blueprint, seed: int, late_limit: float, progress: Progress = silent
 ) -> Trial[Rule]:
     """Search over association, depths and the guard's caution."""
-    progress("tuning the rule", 0, "")
+    progress("tuning the rule", 0, "the first run ever also compiles the simulator")
     judge = Judge(blueprint, seed, Purpose.TRAINING, late_limit)
 
     def calibrated(rule: Rule) -> Trial[Rule]:

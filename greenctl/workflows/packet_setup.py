@@ -49,7 +49,7 @@ class PacketSetup:
 
     @cached_property
     def extent(self) -> Extent:
-        return evaluation_extent(self.evaluation, self.scenario.simulation, self.late_limit)
+        return evaluation_extent(self.evaluation, self.scenario)
 
     @cached_property
     def tuned(self) -> Trial[Rule]:

@@ -17,7 +17,7 @@ class LearnerSettings(PaperSettings):
 
     preset: Literal["default", "paper"] = "default"
     """`paper` gives the published state, action, reward, networks and settings, with no guard."""
-    steps: PositiveCount = 4_000_000
+    steps: PositiveCount = 6_000_000
     """Decisions to train on."""
     learning_rate: Positive = 0.003
     """Adam's step size at the start. It falls linearly to zero."""
@@ -43,7 +43,7 @@ class PpoSettings(LearnerSettings):
 class DqnSettings(LearnerSettings):
     """Settings of DQN."""
 
-    steps: PositiveCount = 3_000_000
+    steps: PositiveCount = 4_000_000
     """Decisions to train on."""
     epsilon: Share = 0.2
     """The share of random choices at the start. It falls linearly to 0.02."""
