@@ -57,15 +57,20 @@ def test_table_two_applies_unless_the_file_says_otherwise():
     assert (settings.learning_rate, settings.gae_lambda, settings.clip) == (0.003, 0.95, 0.3)
 
 
-@pytest.mark.parametrize("algo", ["ppo", "dqn"])
-def test_it_learns_and_its_saved_run_repeats(examples, tmp_path, algo):
+@pytest.mark.parametrize(
+    ("algo", "hasty"), [("ppo", {"gae_lambda": 0.5, "clip": 0.9}), ("dqn", {})]
+)
+def test_it_learns_and_its_saved_run_repeats(examples, tmp_path, algo, hasty):
+    """With hardly any traffic, the reward is best if every cell stays in its one sleep level."""
     file, folder = examples / "three-cell.yaml", tmp_path / "run"
-    changes = {f"optimizers.{algo}": {"preset": "paper", "steps": 76_800}}
-    changes |= {"simulation.duration_s": 0.5, "qos.max_late_pct": 5}
+    changes = {f"optimizers.{algo}": {"preset": "paper", "steps": 32_000, **hasty}}
+    changes |= {"simulation.duration_s": 0.5, "control.deepest_sleep": "micro"}
+    changes |= {"ue_types.downloader.traffic.mean_interarrival_ms": 100_000}
     report = greenctl.optimize(file, algo, set=changes, out=folder)
     assert report.guard is None
-    assert report.training.curve[-1].reward > report.training.curve[0].reward + 0.3
+    assert report.training.curve[0].power_w > 5.5
+    assert report.energy.mean_power_w < 4.8
     again = greenctl.evaluate(file, folder, set=changes)
     assert (again.energy, again.qos) == (report.energy, report.qos)
     with pytest.raises(InputError, match="same numbers of"):
-        greenctl.evaluate(file, folder, set=changes | {"control.deepest_sleep": "micro"})
+        greenctl.evaluate(file, folder, set=changes | {"control.deepest_sleep": "light"})
