@@ -12,6 +12,7 @@ from greenctl.tables.errors import TableError
 from greenctl.tables.layout import HEAD_ROWS, ROW, Header, Wanted, find_header
 
 _SEPARATORS = ";\t,|"
+_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 _HEAD_BYTES = 1 << 20
 
 
@@ -71,7 +72,9 @@ def _as_utf8(source: Path, data: bytes, encoding: str | None) -> bytes:
         except (LookupError, UnicodeError) as error:
             message = f"{source} cannot be read as {encoding}: {error}"
             raise TableError(message, hint, "table-file") from error
-    match = charset_normalizer.from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"]).best()
+    matches = charset_normalizer.from_bytes(data, cp_isolation=_ENCODINGS, threshold=10)
+    # Other text is almost never valid UTF-8 by chance, whichever reading looks tidier.
+    match = next((m for m in matches if "utf_8" in m.could_be_from_charset), matches.best())
     if match is None:
         raise TableError(f"{source} is not text in UTF-8, UTF-16 or cp1252", hint, "table-file")
     return data if match.encoding == "utf_8" and not match.bom else str(match).encode()

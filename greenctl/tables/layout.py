@@ -116,7 +116,7 @@ def _filled(cells: pl.DataFrame, index: int) -> dict[str, str]:
 
 
 def _is_units_row(row: dict[str, str], below: dict[str, str]) -> bool:
-    over_numbers = any(below.get(column, "")[:1].isdigit() for column in row if row[column] != "-")
+    over_numbers = any(below.get(column, "").lstrip("-")[:1].isdigit() for column in row)
     return over_numbers and all(_UNIT.fullmatch(text) for text in row.values())
 
 

@@ -1,17 +1,135 @@
-"""An operator's counters and measured energy."""
+"""An operator's counters and measured energy, and how load is forecast from them."""
 
-from greenctl.scenario.models.base import FilePath, Section
+import re
+from typing import Annotated, Literal
+
+from pydantic import Field
+
+from greenctl.scenario.models.base import FilePath, Name, Number, Percent, Section
+from greenctl.scenario.models.cells import CellTemplate
+
+Names = Name | Annotated[list[Name], Field(min_length=1)]
+Days = Annotated[Number, Field(gt=0, le=3660)]
+_HOURS = re.compile(r"(\d\d?)(?::([0-5]\d))?\s*[-\u2013]\s*(\d\d?)(?::([0-5]\d))?")
 
 
-class Counters(Section):
+def names_in(names: str | list[str] | None) -> list[str]:
+    """Return a value that may be one name or several as a list."""
+    return [names] if isinstance(names, str) else list(names or ())
+
+
+def minutes_of_day(hours: str) -> tuple[int, int] | None:
+    """Return where a span such as `22:00-06:00` starts and ends, or None if it is not one."""
+    match = _HOURS.fullmatch(hours.strip())
+    if match is None:
+        return None
+    start, end = (int(match[n]) * 60 + int(match[n + 1] or 0) for n in (1, 3))
+    return (start, end) if start != end and start < 1440 and end <= 1440 else None
+
+
+class Export(Section):
+    """What every table of periods states."""
+
+    file: FilePath | Annotated[list[FilePath], Field(min_length=1)]
+    """The table: CSV, a workbook or Parquet. A list or a folder is read as one table."""
+    time_format: Name | None = None
+    """How times are written, as for strftime. Needed where day and month cannot be told apart."""
+    sheet: Name | None = None
+    """A workbook's sheet. By default the one that has the columns."""
+    encoding: Name | None = None
+    """The text encoding, where it is not UTF-8, UTF-16 or Windows-1252."""
+
+
+class CounterColumns(Section):
+    """The export's column names. Case and spacing do not count."""
+
+    time: Names
+    """The start of the period, or a date column and a time column."""
+    cell: Names | None = None
+    """The cell's name. Several columns are joined with `/`. Without it, a table is one cell."""
+    load: Name
+    """Downlink PRB usage, or with `load_unit: peak` any measure of traffic."""
+    users: Name | None = None
+    """Connected users, which the forecast then also reads."""
+    volume: Name | None = None
+    """Traffic volume in any one unit. With it, offloaded traffic converts by volume, not RBs."""
+    station: Names | None = None
+    """For `calibrate`: the station whose meter the cell is behind."""
+    saving_modes: list[Name] = []
+    """For `calibrate`: how much of each period the cell spent in each energy-saving mode."""
+
+
+class Thresholds(Section):
+    """The `threshold` policy: the load-threshold rule of TS 28.541, alike for every cell."""
+
+    activation_pct: Percent = 15
+    """A cell starts saving once its own load has stayed below this for `min_dwell_min`."""
+    covering_activation_pct: Percent = 30
+    """A carrier goes off only if its covering cells' load has also stayed below this."""
+    deactivation_pct: Percent = 50
+    """Saving ends when the capacity that carries the cell's traffic is fuller than this."""
+
+
+class Counters(Export):
     """An export of load per cell and period."""
 
-    file: FilePath
-    """The table."""
+    columns: CounterColumns
+    """Which column holds what."""
+    load_unit: Literal["fraction", "percent", "peak"] = "fraction"
+    """`peak` is any measure of traffic, as a share of each cell's maximum on the training days."""
+    timezone: Name | None = None
+    """The zone of the export's clock, such as Europe/Rome, so that clock changes are followed."""
+    period_min: Annotated[Number, Field(ge=1, le=1440)] | None = None
+    """Average the rows into periods of this length. By default the export's own step."""
+    holdout_days: Days | None = None
+    """The last days, kept for the backtest. By default a quarter of the whole days, from 1 to 7."""
+    blank: Literal["unknown", "off"] | None = None
+    """What a period without a value is: not measured, or a carrier that was already off.
+
+    It must be stated where blanks recur at the same hours. Otherwise it is `unknown`.
+    """
+    cell: CellTemplate | None = None
+    """What a cell is, unless `cells` or the inventory says."""
+    inventory: FilePath | None = None
+    """A table with a row for each cell, in place of `cells`.
+
+    Its columns are `cell`, and any of `sector`, `band`, `radio`, `layers`, `sleep_table`,
+    `radio_unit` and `covered_by`. A blank takes its value from `cell`.
+    """
+    min_dwell_min: Annotated[Number, Field(ge=0, le=1440)] = 30
+    """After a change, a cell keeps at least that capacity for this long. It may always add more."""
+    protected_hours: Names | None = None
+    """Times of day at which everything stays on, such as `07:00-09:00`."""
+    night_hours: Name = "00:00-06:00"
+    """When the `night` policy saves."""
+    thresholds: Thresholds = Thresholds()
+    """The settings of the `threshold` policy."""
 
 
-class MeasuredEnergy(Section):
+class EnergyColumns(Section):
+    """The column names of the energy export."""
+
+    time: Names
+    """The start of the period, or a date column and a time column."""
+    station: Names | None = None
+    """The metered station, as in `counters.columns.station`. Without that key, the cell."""
+    energy: Name
+    """The reading."""
+
+
+class MeasuredEnergy(Export):
     """An export of energy per station and period, for `calibrate`."""
 
-    file: FilePath
-    """The table."""
+    columns: EnergyColumns
+    """Which column holds what."""
+    unit: Literal["wh", "kwh", "w", "relative"]
+    """Energy in the period, mean power, or `relative` where only ratios are known."""
+
+
+class ForecastSettings(Section):
+    """Settings of the load forecast."""
+
+    model: Literal["tree", "boosting"] = "tree"
+    """Counters: one CART, or gradient-boosted trees, which save more and take longer."""
+    min_history_h: Annotated[Number, Field(ge=0, le=8760)] = 24
+    """Counters: a cell stays at full capacity until it has this many hours of readings."""

@@ -1,0 +1,144 @@
+"""Each cell's best thresholds, from a grid search on the training days."""
+
+from functools import cache
+from itertools import product
+
+import numpy as np
+from numpy.typing import NDArray
+
+from greenctl.capacity.counters.fleet import OFF, Fleet
+from greenctl.capacity.counters.offload import members
+from greenctl.capacity.counters.scoring import allowed_shortfalls, score_plan
+from greenctl.capacity.counters.thresholds import Rule, calm_after, rule_plan, seen
+from greenctl.jit import compiled
+
+_MOST_DAYS = 14
+_HEADROOMS = (1.0, 1.1, 1.2, 1.35, 1.5, 1.75, 2.0, 3.0)
+_WAKE_SHARES = (0.4, 0.55, 0.7, 0.85, 1.0)
+"""Deactivation thresholds, as shares of the load at which a period is short."""
+_NO_LIMIT = 1e9
+
+
+def best_rule(fleet: Fleet) -> Rule:
+    """Return the thresholds that save the most within the limit.
+
+    The best of many settings looks safer than it is. So each must also hold under a higher load,
+    by the least factor with which a search on earlier training days keeps the limit on later ones.
+    """
+    stop = fleet.readings.holdout_start
+    start = max(stop - _MOST_DAYS * fleet.readings.clock.per_day, 0)
+    split = stop - (stop - start) // 3
+    limit = fleet.scenario.qos.max_shortfall_pct / 100
+    low, high = 0, len(_HEADROOMS) - 1
+    while low < high and split < stop:
+        middle = (low + high) // 2
+        rule = _search(fleet, start, split, _HEADROOMS[middle])
+        short, served = score_plan(fleet, rule_plan(fleet, rule, split, stop), split).counts()
+        holds = short <= max(float(allowed_shortfalls(served, limit)), 0)
+        low, high = (low, middle) if holds else (middle + 1, high)
+    return _search(fleet, start, stop, _HEADROOMS[high])
+
+
+def _search(fleet: Fleet, start: int, stop: int, headroom: float) -> Rule:
+    """Settle the carriers that can go off one by one, then the ladders under what they take on."""
+    hardware, clock = fleet.hardware, fleet.readings.clock
+    cells = len(hardware.top)
+    rule = Rule(hardware.top.copy(), np.zeros(cells), np.full(cells, _NO_LIMIT), np.zeros(cells))
+    load, traffic = fleet.readings.load[:, start:stop].copy(), fleet.traffic(start, stop)
+    share = fleet.scenario.qos.max_shortfall_pct / 200  # Half for each of the two kinds.
+    shared = (fleet.protected[start:stop], fleet.dwell, share)
+    short_above = hardware.max_load / headroom
+    enough = (~np.isnan(load)).sum(axis=1) >= clock.per_day
+    covered = np.diff(hardware.covers.starts) > 0
+    has_taken = np.zeros(cells, dtype=bool)
+    for cell in np.flatnonzero(covered & enough):
+        covers = members(hardware.covers, cell)
+        covers = covers[rule.step[covers] != OFF]
+        if has_taken[cell] or not len(covers):
+            continue
+        added = traffic[cell] * np.float32(hardware.size[cell] / hardware.size[covers].sum())
+        before = load[covers].max(axis=0)
+        series = np.array([load[cell], before, before + added])
+        settings = _shutdown_settings(hardware.max_load, short_above)
+        best, saving = _best(series[2], seen(fleet, series), settings, *shared)
+        if best >= 0:
+            rule.step[cell], has_taken[covers] = OFF, True
+            for thresholds, value in zip(rule[1:], settings[best], strict=False):
+                thresholds[cell] = value
+            load[covers] += np.where(saving, np.nan_to_num(added), 0)
+    newest = seen(fleet, load)
+    for cell in np.flatnonzero((rule.step != OFF) & (hardware.top > 0) & enough):
+        steps = slice(hardware.top[cell] + 1)
+        ladder = tuple(hardware.capacity[cell, steps]), tuple(hardware.awake_w[cell, steps])
+        settings = _ladder_settings(*ladder, hardware.max_load, short_above)
+        best, _ = _best(load[cell], newest[[cell] * 3], settings, *shared)
+        if best >= 0:
+            rule.activation[cell], _, rule.deactivation[cell], _, _, rule.step[cell] = settings[
+                best
+            ]
+    return rule
+
+
+@cache
+def _shutdown_settings(max_load: float, short_above: float) -> NDArray[np.float64]:
+    """Return rows of the three thresholds, the load that is short, the gain, and the step."""
+    grid = product((0.05, 0.1, 0.15, 0.2, 0.3, 0.45), (0.6, 0.8), _WAKE_SHARES)
+    return np.array(
+        [
+            (own, round(max_load * wake * calm, 2), round(max_load * wake, 2), short_above, 1, OFF)
+            for own, calm, wake in grid
+        ]
+    )
+
+
+@cache
+def _ladder_settings(
+    capacity: tuple[float, ...], awake_w: tuple[float, ...], max_load: float, short_above: float
+) -> NDArray[np.float64]:
+    rows = []
+    for step, wake, calm in product(range(len(capacity) - 1), _WAKE_SHARES, (0.7, 0.9)):
+        deactivation = round(capacity[step] * max_load * wake, 2)
+        activation = np.floor(deactivation * calm * 100) / 100
+        gain_w = awake_w[-1] - awake_w[step]
+        rows.append(
+            (activation, _NO_LIMIT, deactivation, capacity[step] * short_above, gain_w, step)
+        )
+    return np.array(rows)
+
+
+@compiled()
+def _best(
+    carried: NDArray,
+    newest: NDArray,
+    settings: NDArray,
+    protected: NDArray,
+    duration: int,
+    short_share: float,
+) -> tuple[int, NDArray[np.bool_]]:
+    """Return the best row of `settings`, or -1, and when the cell saves under it.
+
+    `newest` has the cell's own load, the watched load, and the watched load while saving.
+    """
+    allowed = short_share * (~np.isnan(carried)).sum()
+    best, most = -1, 0.0
+    saving, best_saving = np.zeros((2, len(carried)), dtype=np.bool_)
+    for row in range(len(settings)):
+        activation, covering, deactivation, short_above, gain, _ = settings[row]
+        if gain * len(carried) <= most:
+            continue
+        calm = short = periods = 0
+        for period in range(len(carried)):
+            watched = newest[2 if calm >= duration else 1, period]
+            calm = calm_after(
+                calm, duration, newest[0, period], watched, activation, covering, deactivation
+            )
+            calm *= not protected[period]
+            saving[period] = calm >= duration
+            periods += saving[period]
+            short += saving[period] and carried[period] > short_above
+            if short > allowed:
+                break
+        if short <= allowed and gain * periods > most:
+            best, most = row, gain * periods
+            saving, best_saving = best_saving, saving
+    return best, best_saving

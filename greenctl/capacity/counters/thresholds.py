@@ -1,0 +1,130 @@
+"""The load-threshold rule of TS 28.541, reacting to each period's load in the next.
+
+A cell with `covered_by` shuts its carrier down. Any other drops to one step of its ladder.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from greenctl.capacity.counters.clock import HOUR_S
+from greenctl.capacity.counters.fleet import OFF, Fleet, Hardware
+from greenctl.capacity.counters.offload import members, room_for, taken_on
+from greenctl.capacity.counters.planner import Plan, operator_off
+from greenctl.jit import compiled
+
+_FRESH_H = 2
+"""How long the rule goes on a reading when the export has no newer one."""
+
+
+class Rule(NamedTuple):
+    """Each cell's settings. Loads are shares of full capacity."""
+
+    step: NDArray[np.int64]
+    """Held while saving. The top step means that the cell never saves."""
+    activation: NDArray[np.float64]
+    covering_activation: NDArray[np.float64]
+    deactivation: NDArray[np.float64]
+    """Of the covering cells' load where the step is OFF, and otherwise of the cell's own."""
+
+
+def stated_rule(fleet: Fleet) -> Rule:
+    """Return `counters.thresholds` for every cell. A ladder drops to half its capacity."""
+    hardware, stated = fleet.hardware, fleet.counters.thresholds
+    cells = np.arange(len(hardware.top))
+    half = np.minimum((hardware.capacity < 0.5 - 1e-9).sum(axis=1), hardware.top)
+    covered = np.diff(hardware.covers.starts) > 0
+    return Rule(
+        np.where(covered, OFF, half),
+        np.full(len(cells), stated.activation_pct / 100),
+        np.full(len(cells), stated.covering_activation_pct / 100),
+        np.where(covered, 1, hardware.capacity[cells, half]) * stated.deactivation_pct / 100,
+    )
+
+
+def rule_plan(fleet: Fleet, rule: Rule, start: int, stop: int) -> Plan:
+    """Run the rule. It starts a day early, to be in the state that it would be in."""
+    first = max(start - fleet.readings.clock.per_day, 0)
+    load, traffic = fleet.readings.load[:, first:stop], fleet.traffic(first, stop)
+    off = operator_off(fleet, np.arange(first, stop))
+    by_period = (a.T.copy() for a in (seen(fleet, load), seen(fleet, traffic), off))
+    plan = _run(fleet.hardware, rule, *by_period, fleet.protected[first:stop], fleet.dwell)
+    return plan[start - first :].T
+
+
+def seen(fleet: Fleet, load: NDArray[np.float32]) -> NDArray[np.float32]:
+    """Return the newest reading before each period, or NaN if there is no fresh one."""
+    newest = np.full(load.shape, np.nan, dtype=np.float32)
+    for age in range(min(fleet.readings.clock.count(_FRESH_H * HOUR_S), 24), 0, -1):
+        np.copyto(newest[:, age:], load[:, :-age], where=~np.isnan(load[:, :-age]))
+    return newest
+
+
+@compiled()
+def _run(
+    hardware: Hardware,
+    rule: Rule,
+    load: NDArray,
+    traffic: NDArray,
+    already_off: NDArray,
+    protected: NDArray,
+    duration: int,
+) -> Plan:
+    """Arrays are [period, cell], and hold what was last seen."""
+    periods, cells = load.shape
+    covers, dependants, size = hardware.covers, hardware.dependants, hardware.size
+    plan = np.empty((periods, cells), dtype=np.int16)
+    off = np.zeros(cells, dtype=np.bool_)
+    calm = np.zeros(cells, dtype=np.int64)
+    total, handed = np.empty(cells), np.empty(cells)
+    for period in range(periods):
+        for cell in range(cells):
+            handed[cell] = 0.0 if already_off[period, cell] else traffic[period, cell]
+        for cell in range(cells):
+            total[cell] = load[period, cell]
+            if dependants.starts[cell] < dependants.starts[cell + 1] and not off[cell]:
+                total[cell] += taken_on(covers, dependants, size, off, handed, cell)
+        for cell in range(cells):
+            own = watched = total[cell]
+            if rule.step[cell] == OFF:
+                watched = 0.0
+                for cover in members(covers, cell):
+                    watched = watched if off[cover] else np.maximum(watched, total[cover])
+            activation, covering = rule.activation[cell], rule.covering_activation[cell]
+            calm[cell] = calm_after(
+                calm[cell], duration, own, watched, activation, covering, rule.deactivation[cell]
+            )
+            calm[cell] *= not protected[period]
+        for cell in range(cells):
+            off[cell] = already_off[period, cell] or (
+                rule.step[cell] == OFF and calm[cell] >= duration
+            )
+        for cell in range(cells):
+            if (
+                off[cell]
+                and not already_off[period, cell]
+                and not room_for(covers, size, off, cell)
+            ):
+                off[cell], calm[cell] = False, 0
+            saving = calm[cell] >= duration
+            plan[period, cell] = (
+                OFF if off[cell] else rule.step[cell] if saving else hardware.top[cell]
+            )
+    return plan
+
+
+@compiled(inline="always")
+def calm_after(
+    calm: int,
+    duration: int,
+    own: float,
+    watched: float,
+    activation: float,
+    covering_activation: float,
+    deactivation: float,
+) -> int:
+    """Count the calm periods in a row. From `duration` on, the cell saves until it is woken."""
+    if calm >= duration:
+        return calm if watched <= deactivation else 0
+    return calm + 1 if own < activation and watched < covering_activation else 0

@@ -1,0 +1,33 @@
+"""`greenctl calibrate`."""
+
+from greenctl.cli import options
+from greenctl.render.console import FAINT, plain, show, show_json
+from greenctl.workflows.run_folder import default_folder
+from greenctl.workflows.saving import check_free, write_folder
+
+
+def command(
+    file: options.File,
+    sets: options.Set = None,
+    seed: options.Seed = None,
+    out: options.Out = None,
+    output_format: options.Format = "text",
+    strict: options.Strict = False,
+) -> None:
+    """Fit the radios' power figures to measured energy.
+
+    The figures are saved as calibrated.yaml, which a scenario can name under `extends`.
+    """
+    from greenctl.render.calibration_text import render
+    from greenctl.workflows.calibrate import YAML_FILE, calibrate
+
+    scenario = options.load_scenario(file, sets, seed, strict)
+    folder = out or default_folder(scenario, "calibration")
+    check_free(folder)
+    result = calibrate(scenario)
+    if output_format == "json":
+        show_json(result.report.to_dict())
+    else:
+        show(render(result.report))
+    write_folder(folder, result.files)
+    show(plain(f"Saved the figures in {folder / YAML_FILE}", FAINT), stderr=True)

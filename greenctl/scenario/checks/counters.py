@@ -1,0 +1,71 @@
+"""What `counters` and `measured_energy` must agree with, before any table is read."""
+
+import codecs
+from collections.abc import Iterator
+from zoneinfo import ZoneInfo
+
+from greenctl.problems import KeyPath, Problem
+from greenctl.scenario.models.counters import Counters, Export, minutes_of_day, names_in
+from greenctl.scenario.models.scenario import Scenario
+from greenctl.scenario.wording import quoted, suggestion
+
+
+def check(scenario: Scenario) -> Iterator[Problem]:
+    counters, energy = scenario.counters, scenario.measured_energy
+    if counters is None:
+        if energy is not None:
+            message = "`measured_energy` needs `counters`: the load that it is fitted to"
+            yield Problem("needs-counters", ("measured_energy",), message)
+        yield from _covering_cells_are_listed(scenario)
+        return
+    yield from _hours(counters)
+    yield from _timezone(counters)
+    yield from _encoding(counters, "counters")
+    if energy is not None:
+        yield from _encoding(energy, "measured_energy")
+    if counters.cell and counters.cell.radio_unit is not None:
+        message = "a `radio_unit` in the default cell would put the whole fleet on one unit"
+        path = ("counters", "cell", "radio_unit")
+        yield Problem("default-radio-unit", path, message, "state it per cell, in the inventory")
+    if counters.columns.volume and counters.columns.cell is None:
+        message = "`volume` converts traffic between cells, and the table has no `cell` column"
+        yield Problem("unused-volume", ("counters", "columns", "volume"), message, None, "warning")
+
+
+def _covering_cells_are_listed(scenario: Scenario) -> Iterator[Problem]:
+    """With counters, the export may supply the covering cells. Without, the file must."""
+    for name, cell in scenario.cells.items() if scenario.layout is None else ():
+        for index, cover in enumerate(cell.covered_by):
+            if cover not in scenario.cells:
+                path = ("cells", name, "covered_by", index)
+                message = f"{quoted(cover)} is not defined in `cells`"
+                yield Problem("unknown-name", path, message, suggestion(cover, scenario.cells))
+
+
+def _hours(counters: Counters) -> Iterator[Problem]:
+    spans: dict[KeyPath, str] = {("night_hours",): counters.night_hours}
+    for index, hours in enumerate(names_in(counters.protected_hours)):
+        in_list = (index,) if isinstance(counters.protected_hours, list) else ()
+        spans[("protected_hours", *in_list)] = hours
+    for path, hours in spans.items():
+        if minutes_of_day(hours) is None:
+            message = f"{quoted(hours)} is not a span of the day"
+            yield Problem("bad-hours", ("counters", *path), message, "write it as `22:00-06:30`")
+
+
+def _timezone(counters: Counters) -> Iterator[Problem]:
+    try:
+        ZoneInfo(counters.timezone or "UTC")
+    except (KeyError, ValueError, OSError):
+        message = f"there is no time zone {quoted(counters.timezone)}"
+        hint = "write it as `Europe/Rome`, `Asia/Kolkata` or `UTC`"
+        yield Problem("unknown-timezone", ("counters", "timezone"), message, hint)
+
+
+def _encoding(export: Export, section: str) -> Iterator[Problem]:
+    try:
+        codecs.lookup(export.encoding or "utf-8")
+    except (LookupError, ValueError):
+        message = f"there is no encoding {quoted(export.encoding)}"
+        hint = "write it as `cp1251`, `gb18030` or `shift_jis`"
+        yield Problem("unknown-encoding", (section, "encoding"), message, hint)
