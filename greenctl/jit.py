@@ -38,7 +38,10 @@ def compiled(**options: Any) -> Callable[[Function], Function]:
         config: Any = numba.config
         previous, config.CACHE_DIR = config.CACHE_DIR, folder
         try:
-            settings = {"cache": folder is not None, "error_model": "numpy"} | options
+            settings: dict[str, Any] = {
+                "cache": folder is not None,
+                "error_model": "numpy",
+            } | options
             return cast(Function, numba.njit(**settings)(function))
         finally:
             config.CACHE_DIR = previous

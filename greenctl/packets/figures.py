@@ -10,7 +10,7 @@ from greenctl.packets.kernel.state import IN_SSB
 from greenctl.packets.measure import Measurement, surface_energy
 from greenctl.packets.policies import Policy
 from greenctl.packets.runs import Runs
-from greenctl.packets.summary import delay_quantiles_ms, level_label
+from greenctl.packets.summary import delay_quantiles_ms
 from greenctl.results.packet_figures import DelayCurve, MapCell, PacketFigures, Timeline
 
 WATCHED_SLOTS = 300
@@ -52,7 +52,7 @@ def _timeline(network: PacketNetwork, watched: Mapping[str, Watched], policy: st
     cell_states = {}
     for row, name in enumerate(network.cells.names[:WATCHED_CELLS]):
         levels = network.radios[network.cells.radio[row]].level_names[1:]
-        labels = ["idle", *map(level_label, levels), "ssb", "transition", "active"]
+        labels = ["idle", *levels, "ssb", "transition", "active"]
         codes = np.array([states.setdefault(label, len(states)) for label in labels])
         cell_states[name] = codes[watched[policy].states[:, row]].tolist()
     return Timeline(

@@ -24,7 +24,6 @@ from greenctl.results.packet import (
 )
 
 _BIN_EDGES = 2 ** (np.arange(DELAY_BINS + 1) / DELAY_BINS_PER_OCTAVE + DELAY_LOWEST_OCTAVE)
-_OWN_STATES = ("active", "idle", "transition", "ssb")
 
 
 def delay_quantiles_ms(network: PacketNetwork, counts: Ints, shares: Floats) -> Floats:
@@ -93,11 +92,6 @@ def summarize_qos(
     )
 
 
-def level_label(name: str) -> str:
-    """Keep a sleep level apart from a built-in state of the same name."""
-    return f"{name} (sleep)" if name in _OWN_STATES else name
-
-
 def summarize_cells(network: PacketNetwork, measured: Measurement) -> dict[str, CellUse]:
     first_zoom = IN_LEVEL + max(len(radio.level_w) for radio in network.radios)
     cells, power_w = {}, measured.cell_w
@@ -108,7 +102,7 @@ def summarize_cells(network: PacketNetwork, measured: Measurement) -> dict[str, 
         columns |= {"ssb": IN_SSB} if radio.ssb_period_s else {}
         columns["transition"] = IN_TRANSITION
         for level, level_name in enumerate(radio.level_names[1:], 1):
-            columns[level_label(level_name)] = IN_LEVEL + level
+            columns[level_name] = IN_LEVEL + level
         zoom_pct = 100 * time[first_zoom:] / max(time[first_zoom:].sum(), 1e-300)
         zoom_names = [zoom.name for zoom in radio.zooms]
         cells[name] = CellUse(

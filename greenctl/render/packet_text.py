@@ -176,5 +176,12 @@ def _notes(report: PacketReport) -> Iterator[Text]:
 
 def render(report: PacketReport) -> RenderableType:
     surfaces = [ris_text.render(report.ris), ""] if report.ris else []
-    tables = [_policies(report), "", _cells(report), "", _delays(report.qos), ""]
+    tables: list[RenderableType] = [
+        _policies(report),
+        "",
+        _cells(report),
+        "",
+        _delays(report.qos),
+        "",
+    ]
     return Group(*_verdict(report), "", *tables, *surfaces, *_notes(report))

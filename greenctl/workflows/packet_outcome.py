@@ -121,7 +121,7 @@ def packet_outcome(setup: PacketSetup, subject: Subject) -> Outcome:
         name: setup.fixed_policy(name) for name in ("no-sleep",) * is_fixed or PACKET.policies
     }
     policies: dict[str, Policy] = {**rivals, subject.name: subject.policy}
-    measurements = {}
+    measurements: dict[str, Measurement] = {}
     for name, policy in policies.items():
         setup.progress("evaluating", len(measurements) / len(policies), name)
         started = time.perf_counter()

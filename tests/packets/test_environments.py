@@ -1,5 +1,9 @@
 """Gymnasium, Stable-Baselines3 and users' own policies."""
 
+import re
+import runpy
+import shutil
+
 import numpy as np
 import pytest
 from gymnasium.utils.env_checker import check_env
@@ -74,3 +78,22 @@ def test_a_python_policy_gets_the_same_report(scenario):
 def test_a_python_policy_must_return_an_option(scenario, answer):
     with pytest.raises(greenctl.InputError, match=r"not the number of one of the \d options"):
         greenctl.evaluate(scenario, lambda choice: answer)
+
+
+@pytest.mark.parametrize(
+    ("script", "arguments", "most_w"), [("own_policy", [], 1.53), ("train_with_sb3", ["40000"], 2)]
+)
+def test_the_example_scripts_run(examples, monkeypatch, script, arguments, most_w):
+    monkeypatch.setattr("sys.argv", [script, str(examples / "three-cell.yaml"), *arguments])
+    report = runpy.run_path(str(examples / f"{script}.py"))["report"]
+    assert report.energy.mean_power_w < most_w
+
+
+def test_the_manuals_python_runs(examples, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    shutil.copytree(examples, "examples")
+    page = (examples.parent / "docs/python.md").read_text(encoding="utf-8")
+    names = {}
+    exec("\n".join(re.findall(r"(?ms)^```python\n(.*?)^```", page)), names)
+    assert names["report"].better_baseline == "tuned"
+    assert names["observations"].shape == (64, len(names["observation"]))
