@@ -5,7 +5,6 @@ import io
 import sys
 from difflib import get_close_matches
 from importlib import import_module
-from importlib.util import find_spec
 from typing import Annotated, Any
 
 import typer
@@ -38,10 +37,10 @@ _SETTINGS: dict[str, Any] = {
 
 class _Commands(TyperGroup):
     def list_commands(self, ctx: Any) -> list[str]:
-        return [name for name in COMMANDS if find_spec(f"greenctl.cli.{name}")]
+        return list(COMMANDS)
 
     def get_command(self, ctx: Any, cmd_name: str) -> Any:
-        if cmd_name not in self.list_commands(ctx):
+        if cmd_name not in COMMANDS:
             return None
         single = typer.Typer(add_completion=False, **_SETTINGS)
         command = import_module(f"greenctl.cli.{cmd_name}").command

@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from importlib import import_module
-from importlib.util import find_spec
 from pathlib import Path
 
 from greenctl.problems import InputError, Problem, ProblemsFound
@@ -81,8 +80,6 @@ def _physical(scenario: Scenario) -> Iterator[Problem]:
         "workflows.counter_checks": scenario.counters or scenario.measured_energy,
     }
     for module in (name for name, applies in modules.items() if applies):
-        if find_spec(f"greenctl.{module}") is None:
-            continue
         problems = _run_check(module, scenario)
         yield from problems
         if has_errors(problems):  # a later check may compile what this one has refused

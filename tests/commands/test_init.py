@@ -32,3 +32,14 @@ def test_an_example_cannot_take_its_bases_name(cli, tmp_path):
 def test_a_misspelt_example_is_named(cli):
     assert "did you mean `three-cell`?" in cli("init", "tree-cell").stderr
     assert "three-cell-ris" in cli("init", "--list").stdout
+
+
+def test_a_draft_for_an_export_is_valid_and_replaces_nothing(cli, write, tmp_path):
+    hours = [(day, hour) for day in range(1, 9) for hour in range(24)]
+    rows = [f"2026-03-{d:02} {h:02}:00,{c},{10 + h}%" for d, h in hours for c in ("a", "b")]
+    write("exports/march.csv", "\n".join(["Time,Cell,PRB load", *rows]))
+    assert cli("init", "--from", "exports/march.csv", "study/net.yaml").exit_code == 0
+    assert "optimizers: cart" in cli("validate", "study").stdout
+    written = {path: path.read_bytes() for path in tmp_path.glob("study/*")}
+    assert cli("init", "--from", "exports/march.csv", "study/net.yaml").exit_code == 1
+    assert {path: path.read_bytes() for path in tmp_path.glob("study/*")} == written
