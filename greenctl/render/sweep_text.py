@@ -64,6 +64,11 @@ def label(setting: Setting, paths: Sequence[str] | None = None, named: bool = Tr
     return ", ".join([setting.name] * named + list(values))
 
 
+def baseline_of(row: Row) -> str:
+    """Return the policy that a row's own `energy.saving_pct` is against."""
+    return "as-operated" if row.study == "counters" else "no-sleep"
+
+
 def _watts(value: float) -> str:
     return f"{value:,.0f}" if abs(value) >= 1000 else f"{value:#.4g}".rstrip(".")
 
@@ -79,7 +84,8 @@ def _difference(value: float, width: float | None) -> str:
 
 
 def _verdict(sweep: Sweep) -> Iterator[Text]:
-    best = min((row for row in sweep.rows if row.met), key=lambda row: row.power_w, default=None)
+    meeting = (row for row in sweep.rows if row.met)
+    best = min(meeting, key=lambda row: (row.is_bound, row.power_w), default=None)
     if not sweep.rows:
         yield plain(f"{sweep.scenario}: no run has finished", BAD)
     elif sweep.paths or sweep.front_asked:
@@ -87,11 +93,13 @@ def _verdict(sweep: Sweep) -> Iterator[Text]:
     elif best is None:
         yield plain(f"{sweep.scenario}: none of these meets QoS", BAD)
     else:
-        saving = best.saving_vs_reference_pct
-        against = f", {abs(saving):.1f}% {'less' if saving >= 0 else 'more'} than {best.reference}"
+        saving, reference = best.saving_vs_reference_pct, best.reference
+        if shares_no_sleep(sweep):
+            saving, reference = best.at("energy.saving_pct"), baseline_of(best)
+        against = f", {abs(saving):.1f}% {'less' if saving >= 0 else 'more'} than {reference}"
         yield Text.assemble(
             plain(f"{sweep.scenario}: {best.name} draws least while meeting QoS", "bold"),
-            plain(f": {_watts(best.power_w)} W" + against * (best.name != best.reference)),
+            plain(f": {_watts(best.power_w)} W" + against * (best.name != reference)),
         )
         yield from _margin(sweep, best)
         yield from _surfaces(sweep, best)
@@ -118,7 +126,8 @@ def _sweep_verdict(sweep: Sweep, best: Row | None) -> Iterator[Text]:
 
 
 def _margin(sweep: Sweep, best: Row) -> Iterator[Text]:
-    rivals = (row for row in sweep.rows if row.met and row.best == best.name != row.name)
+    rivals = (row for row in sweep.rows if row.met and not row.is_bound)
+    rivals = (row for row in rivals if row.best == best.name != row.name)
     if (second := min(rivals, key=lambda row: row.power_w, default=None)) is None:
         return
     excess_w, width = second.excess_power_w or 0, second.excess_power_ci95_w
@@ -277,13 +286,14 @@ def _notes(sweep: Sweep, rows: Sequence[Row]) -> Iterator[Text]:
         return
     if hidden := len(sweep.rows) - len(rows):
         yield plain(f"The tables in the sweep's folder have {counted(hidden, 'more row')}.", FAINT)
-    own = "as-operated" if rows[0].study == "counters" else "no-sleep"
-    reference = own if shares_no_sleep(sweep) else rows[0].reference
+    reference = baseline_of(rows[0]) if shares_no_sleep(sweep) else rows[0].reference
     note = f"Savings are against {reference}."
     if len(sweep.seeds) > 1:
         note += f" Means and intervals are over {len(sweep.seeds):,} seeds."
     elif any(row.ci95 for row in rows):
         note += f" Intervals are over the replications of seed {sweep.seeds[0]}."
     yield plain(note, FAINT)
+    if any(row.is_bound for row in rows):
+        yield plain("foresight knows the load in advance: it is a bound, not a rival.", FAINT)
     if len(sweep.seeds) == 1 and any(row.study == "packet" and row.training for row in rows):
         yield plain("Each learner was trained once: --seeds 3 shows how training varies.", FAINT)

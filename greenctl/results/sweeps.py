@@ -48,6 +48,11 @@ class Setting(Part):
     values: dict[str, Value]
 
     @property
+    def is_bound(self) -> bool:
+        """Whether it knows the future, so that no network could run it."""
+        return self.policy == "foresight"
+
+    @property
     def place(self) -> tuple[str, ...]:
         """What the settings that can be compared with each other have in common."""
         return self.study, *map(repr, self.values.values())
@@ -96,7 +101,7 @@ class Row(Figures, Setting):
     """The row in the same place that the saving is against."""
     saving_vs_reference_pct: float
     best: str | None = None
-    """The row in the same place that draws least while it meets QoS."""
+    """The row in the same place that draws least while it meets QoS, a bound apart."""
     excess_power_w: float | None = None
     """This row's power less the best one's."""
     excess_power_ci95_w: float | None = None

@@ -105,8 +105,10 @@ def pareto_front(trades: Sequence[tuple[float, float] | None]) -> set[int]:
 
 
 def _trade(row: Row, against: str) -> tuple[float, float] | None:
+    if row.at(against) is None or row.is_bound:
+        return None
     # Delays leave out the packets that never arrived, so a row that misses QoS may look quick.
-    if row.at(against) is None or (not row.met and against.endswith("_ms")):
+    if not row.met and against.endswith("_ms"):
         return None
     return row.at(against), row.power_w
 
@@ -131,7 +133,8 @@ def _point(point: PlannedPoint, measured: Measured | None) -> Point:
 def _rows(samples: Sequence[_Sample]) -> list[Row]:
     """Return the rows of one place, each set against the reference and the best."""
     reference = next((s for s in samples if s.point.policy == "as-operated"), samples[0])
-    best = min((s for s in samples if s.met), key=lambda sample: sample.power_w, default=None)
+    meeting = (sample for sample in samples if sample.met)
+    best = min(meeting, key=lambda s: (s.point.is_bound, s.power_w), default=None)
     return [
         Row(
             **_setting(sample.point),

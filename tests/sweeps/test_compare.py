@@ -92,3 +92,11 @@ def test_a_learner_joins_the_fixed_policies_and_is_saved(result, examples, tmp_p
 def test_what_cannot_be_compared_is_named(cli, short, arguments, message):
     refused = cli("compare", short(LEVERS), *arguments)
     assert refused.exit_code == 1 and message in refused.stderr
+
+
+def test_counters_are_set_against_as_operated_and_foresight_does_not_win(examples):
+    policies = ["foresight", "no-sleep", "as-operated"]
+    bound, _, operated = greenctl.compare(examples / "fleet-counters.yaml", policy=policies).rows
+    assert bound.reference == "as-operated" and bound.power_w < operated.power_w
+    assert bound.saving_vs_reference_pct == pytest.approx(bound.at("energy.saving_pct"))
+    assert bound.best != "foresight" and not bound.pareto

@@ -163,3 +163,11 @@ def test_what_cannot_be_drawn_is_named_and_nothing_is_replaced(cli, packet_run, 
         refused = cli("report", *arguments)
         assert refused.exit_code == 1 and message in refused.stderr
     assert mine.read_text() == "<p>mine</p>"
+
+
+def test_a_counters_page_has_every_cell_by_hour(examples, tmp_path):
+    report = greenctl.evaluate(examples / "fleet-counters.yaml", "foresight", out=tmp_path)
+    page = Page(greenctl.report(tmp_path))
+    page.check("fleet-over-time", "cells-over-time", "cell-by-hour", "shortfall-by-hour")
+    assert {row["cell"] for row in page.data["cell-by-hour"]} == set(report.cells)
+    assert len(page.data["cell-by-hour"]) == 24 * len(report.cells)

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.ticker import LogLocator
 
 from greenctl.render.charts.chart import (
     MARKERS,
@@ -57,13 +58,9 @@ class Arrangement:
     def of(cls, sweep: Sweep) -> "Arrangement":
         values = {path: {row.values[path] for row in sweep.rows} for path in sweep.paths}
         x, *others = sorted(values, key=lambda p: (not _are_numbers(values[p]), -len(values[p])))
-        lines = names = len({row.name for row in sweep.rows})
-        by_line = []
-        while others and (lines := lines * len(values[others[0]])) <= (
-            6 if names > 1 else MOST_LINES
-        ):
-            by_line.append(others.pop(0))
-        return cls(x, by_line, others, names > 1 or not by_line)
+        names = len({row.name for row in sweep.rows})
+        fits = bool(others) and names * len(values[others[0]]) <= (6 if names > 1 else MOST_LINES)
+        return cls(x, others[:fits], others[fits:], names > 1 or not fits)
 
     def line(self, row: Row) -> str:
         return label(row, self.by_line, self.is_named)
@@ -110,7 +107,9 @@ def curves(sweep: Sweep, name: str, title: str, path: str, y_label: str) -> Char
             _scale_x(axes, xs)
         for axes in grid[::3]:
             axes.set_ylabel(y_label)
-        grid[0].set_ylim(bottom=min(0, *(row.at(path) for row in rows)))
+        top = grid[0].get_ylim()[1]
+        grid[0].set_ylim(min(0, *(row.at(path) for row in rows)), top + abs(top) / 30)
+        plain_ticks(grid[0].yaxis)
         entries = [(key, line) for line, key in keys.items()]
         if not all(row.met for row in rows):
             entries.append((grid[0].plot([], [], **MISSED)[0], "misses QoS"))
@@ -145,6 +144,8 @@ def _scale_x(axes: Axes, xs: Sequence[Any]) -> None:
     gaps = np.diff(sorted(xs))
     if min(xs) > 0 and max(xs) >= 50 * min(xs) and gaps.max() > 5 * gaps.min():
         axes.set_xscale("log")
+        if max(xs) <= 1000 * min(xs):
+            axes.xaxis.set_major_locator(LogLocator(subs=(1, 2, 5)))
     elif all(isinstance(x, int) for x in xs):
         whole_ticks(axes.xaxis)
     plain_ticks(axes.xaxis)

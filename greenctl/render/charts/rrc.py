@@ -134,7 +134,8 @@ def _fleet(report: RrcReport) -> Chart:
 
 def _simulation(figures: RrcFigures) -> Chart:
     simulation = figures.simulation
-    cells = dict(list(simulation.bearers.items())[: 2 * MOST_CELLS])
+    busiest = sorted(simulation.bearers, key=lambda name: -figures.demand[name].mean)[:MOST_CELLS]
+    cells = {name: bearers for name, bearers in simulation.bearers.items() if name in busiest}
 
     def draw(figure: Figure) -> None:
         axes = figure.subplots()

@@ -22,7 +22,7 @@ from greenctl.render.charts.chart import (
 )
 from greenctl.render.charts.curves import MISSED, MOST_LINES, curves, interval_note, row_data
 from greenctl.render.charts.timelines import Track, active_cells, cumulative_energy, learning_curves
-from greenctl.render.sweep_text import COST_NAMES, label, shares_no_sleep, value_text
+from greenctl.render.sweep_text import COST_NAMES, baseline_of, label, shares_no_sleep, value_text
 from greenctl.results.sweeps import POWER, Row, Sweep
 from greenctl.workflows.report import RunView
 
@@ -69,8 +69,7 @@ def _name(row: Row, sweep: Sweep) -> str:
 
 
 def _saving_label(sweep: Sweep) -> str:
-    reference = "as-operated" if sweep.rows[0].study == "counters" else "no-sleep"
-    return f"Saving against {reference} (%)"
+    return f"Saving against {baseline_of(sweep.rows[0])} (%)"
 
 
 def _cost_label(sweep: Sweep) -> str:
@@ -95,6 +94,7 @@ def _bars(sweep: Sweep, rows: Sequence[Row]) -> Chart:
             )
         name_rows(axes, [row.name for row in rows])
         axes.set(xlabel=POWER_LABEL, ylabel="Policy", xmargin=0.14)
+        plain_ticks(axes.xaxis)
 
     caption = interval_note(sweep, rows, POWER, "Whiskers")
     size = HALF[0], max(HALF[1], 0.25 * len(rows))
