@@ -46,7 +46,7 @@ def run_forecast(fleet: Fleet, policy: CounterPolicy, day_ahead: bool) -> Planne
     origins = origins_of(fleet, periods, clock.periods, day_ahead)
     centre, spread = forecast(history_of(fleet, policy), [model], periods * 0, periods, origins)
     stretch = origins if day_ahead else (periods - start) // clock.count(HOUR_S)
-    firsts = np.flatnonzero(np.diff(stretch, prepend=-1))
+    firsts = np.flatnonzero(np.diff(stretch, prepend=-1)).tolist()
     limit = fleet.scenario.qos.max_shortfall_pct / 100
     plan = np.empty(need.shape, dtype=np.int16)
     correction, served = 0.0, 0
@@ -58,7 +58,7 @@ def run_forecast(fleet: Fleet, policy: CounterPolicy, day_ahead: bool) -> Planne
         if start + stop < periods[-1]:
             decided = ~np.isnan(need[now])
             short, more = score_plan(fleet, plan[now], start + first).counts(where=decided)
-            allowed = np.diff(allowed_shortfalls([served, served + more], limit))[0]
+            allowed = np.diff(allowed_shortfalls([served, served + int(more)], limit))[0]
             served += int(more)
             daily = max(limit * served * clock.per_day / stop, _LEAST_ALLOWANCE)
             correction += (_DAILY_GAIN if day_ahead else _HOURLY_GAIN) * (short - allowed) / daily

@@ -54,7 +54,7 @@ def calibrate(scenario: Scenario) -> Calibrated:
         shared_error_pct=100 * result.shared_error.sum() / measured,
         stated_error_pct=100 * result.stated_error / measured,
         stations=len(meters.names),
-        held_out_stations=np.count_nonzero(result.periods),
+        held_out_stations=int(np.count_nonzero(result.periods)),
         training_periods=result.training_periods,
         held_out_periods=int(result.periods.sum()),
         radios=radios,
@@ -116,8 +116,8 @@ class _Figures:
         )
 
     def overhead(self) -> Figure:
-        alike = "stations are too alike to tell it from `idle_w` and `off_w`, which include it"
-        return self._figure(None, (model.OVERHEAD,), alike, model.IDLE, model.LOAD)
+        hidden = "the data do not tell it from `idle_w` and `off_w`, which include it"
+        return self._figure(None, (model.OVERHEAD,), hidden, model.IDLE, model.LOAD)
 
     def _sum(self, *figures: int) -> tuple[float, float]:
         fit, chosen = self._result.fit, list(figures)

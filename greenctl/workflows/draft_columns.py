@@ -46,7 +46,7 @@ def guess_columns(table: Table) -> dict[str, Any]:
     if load is None:
         hint = f"it has {listed(table.header)}"
         raise TableError(f"{table.path} has no column that looks like a load", hint)
-    columns = {"time": _one_or_list(time), "cell": _one_or_list(cell), "load": load}
+    columns: dict[str, Any] = {"time": _one_or_list(time), "cell": _one_or_list(cell), "load": load}
     columns |= {"users": users, "volume": volume if cell else None}
     return {key: value for key, value in columns.items() if value}
 

@@ -21,15 +21,19 @@ def recurring_hours(blank: NDArray[np.bool_], clock: Clock) -> NDArray[np.bool_]
         for marks in (reported, reported & blank)
     )
     often = (blanks >= _LEAST_DAYS) & (blanks >= 0.5 * days)
-    elsewhere = ((blanks * ~often).sum(axis=1) + 1) / ((days * ~often).sum(axis=1) + 2)
-    # The Chernoff bound on seeing that many blanks at the rate of the other hours.
-    total = np.maximum((days * often).sum(axis=1), 1)
-    share = np.clip((blanks * often).sum(axis=1) / total, 1e-9, 1 - 1e-9)
-    surprise = total * (
-        share * np.log(share / elsewhere) + (1 - share) * np.log((1 - share) / (1 - elsewhere))
+    # A likelihood-ratio test of one rate for each hour against one for all, with Laurent and
+    # Massart's bound on chi-square, so that a fleet of random blanks fails it once in a hundred.
+    ratio = 2 * (
+        _log_likelihood(blanks, days).sum(axis=1)
+        - _log_likelihood(blanks.sum(axis=1), days.sum(axis=1))
     )
-    by_chance = np.log(20 * len(blank)) + np.log(24) * often.sum(axis=1) ** 0.75
-    return often & ((share > elsewhere + 0.4) & (surprise > by_chance))[:, None]
+    rarity = np.log(100 * len(blank))
+    return often & (ratio > 23 + 2 * np.sqrt(23 * rarity) + 2 * rarity)[:, None]
+
+
+def _log_likelihood(blanks: NDArray, days: NDArray) -> NDArray[np.float64]:
+    rate = np.clip(blanks / np.maximum(days, 1e-9), 1e-12, 1 - 1e-12)
+    return blanks * np.log(rate) + (days - blanks) * np.log(1 - rate)
 
 
 def already_off(
@@ -42,7 +46,7 @@ def already_off(
     index = np.arange(clock.periods)
     first, last = has_row.argmax(axis=1), clock.periods - 1 - has_row[:, ::-1].argmax(axis=1)
     listed = (index > first[:, None] - clock.per_day) & (index < last[:, None] + clock.per_day)
-    no_rows = ~has_row.any(axis=0)
+    no_rows = has_row.sum(axis=0) == 0
     hour = clock.hour[: clock.periods]
     outage = no_rows & ~recurring_hours(no_rows[None], clock)[0, hour]
     return blank & listed & ~outage

@@ -28,7 +28,7 @@ class Calibrated:
     per_radio: int
     fit: Fit
     in_use: NDArray[np.bool_]
-    """Whether any training period bears on each figure. The overhead is used only if separable."""
+    """Whether any training period bears on each figure. The overhead is used if it shows."""
     highest_load: NDArray[np.float64]
     """By radio."""
     training_periods: int
@@ -67,10 +67,12 @@ def calibrate_radios(fleet: Fleet, meters: Meters, relative: bool) -> Calibrated
             raise ProblemsFound(Problem("nothing-to-fit", ("measured_energy",), message, hint))
 
     figures = len(radios) * per_radio + 1
-    if not _overhead_is_separable(training, figures, per_radio):
+    separable = _overhead_is_separable(training, figures, per_radio)
+    fit = fit_stations(training, figures) if separable else None
+    if fit is None or fit.figures[OVERHEAD] < 0:
         for station in (*training, *held_out):
             station.shared[:, OVERHEAD] = 0
-    fit = fit_stations(training, figures)
+        fit = fit_stations(training, figures)
     in_use = np.zeros(figures, dtype=bool)
     for station in training:
         in_use[station.figures] |= station.shared.any(axis=0)

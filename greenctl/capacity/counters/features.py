@@ -39,7 +39,7 @@ FEATURES = (
     "weekend",
     "users",
 )
-_COUNT = len(FEATURES)
+_SUMMARIES = 12
 _PROFILE_DAYS = 7
 _STALE_H = 72
 
@@ -64,14 +64,17 @@ def features_of(
     """
     clock = history.clock
     weekend = ((clock.wall_s // DAY_S + 3) % 7 >= 5) & history.reads_weekends
-    users = history.load[:0] if history.users is None else history.users
+    users = np.full_like(history.load[:1], np.nan) if history.users is None else history.users
     least = max(clock.count(history.min_history_h * HOUR_S), 1)
     calendar = (clock.day_before, weekend, clock.step_s / HOUR_S)
-    return _features(history.load, users, cell, period, origin, least, *calendar)
+    rows = np.full((len(cell), len(FEATURES)), np.nan, dtype=np.float32)
+    _fill(rows, history.load, users, cell, period, origin, least, *calendar)
+    return rows
 
 
 @compiled()
-def _features(
+def _fill(
+    rows: NDArray,
     load: NDArray,
     users: NDArray,
     cells: NDArray,
@@ -81,17 +84,17 @@ def _features(
     day_before: NDArray,
     weekend: NDArray,
     step_h: float,
-) -> NDArray[np.float32]:
-    rows = np.full((len(cells), _COUNT), np.nan, dtype=np.float32)
+) -> None:
     per_hour = max(round(1 / step_h), 1)
     width = min(per_hour // 2, 3)
-    root, past = np.empty(0), np.empty((0, 0))
+    root, past = np.empty(load.shape[1]), np.zeros((load.shape[1] + 1, _SUMMARIES))
     for row in range(len(cells)):
         cell, period, origin = cells[row], periods[row], min(origins[row], load.shape[1])
         if row == 0 or cell != cells[row - 1]:
-            root = np.sqrt(load[cell].astype(np.float64))
-            present = users[cell] if len(users) else np.zeros_like(load[cell])
-            past = _running_summaries(root, present, day_before, weekend, width, step_h)
+            for earlier in range(len(root)):
+                root[earlier] = np.sqrt(load[cell, earlier])
+            present = users[min(cell, len(users) - 1)]
+            _summarize(past, root, present, day_before, weekend, width, step_h)
         seen, at, last, hourly, daily, mean, recent, usual, rise, heads, swing, lasting = past[
             origin
         ]
@@ -111,20 +114,25 @@ def _features(
             *(age_h, lasting, spread, np.sqrt(recent), np.sqrt(usual), rise),
             *(1.0 * weekend[period], heads),
         )
-        for column in range(_COUNT):
+        for column in range(len(values)):
             rows[row, column] = values[column]
-    return rows
 
 
 @compiled()
-def _running_summaries(
-    root: NDArray, users: NDArray, day_before: NDArray, weekend: NDArray, width: int, step_h: float
-) -> NDArray[np.float64]:
-    """Return, in row `p`, running summaries of the readings before period `p`."""
-    past = np.zeros((len(root) + 1, 12))
+def _summarize(
+    past: NDArray,
+    root: NDArray,
+    users: NDArray,
+    day_before: NDArray,
+    weekend: NDArray,
+    width: int,
+    step_h: float,
+) -> None:
+    """Write running summaries of the readings before period `p` to row `p` of `past`."""
     seen = at = last = hourly = daily = mean = recent = usual = rise = heads = swing = 0.0
     usual_heads, deviation, together, squares = np.nan, 0.0, 0.0, 0.0
-    per_hour, per_quarter_day, per_day, per_week = -np.expm1(-step_h / np.array([1.0, 6, 24, 168]))
+    per_hour, per_quarter_day = 1 - np.exp(-step_h), 1 - np.exp(-step_h / 6)
+    per_day, per_week = 1 - np.exp(-step_h / 24), 1 - np.exp(-step_h / 168)
     for period in range(len(root)):
         value = root[period]
         if not np.isnan(value):
@@ -160,7 +168,6 @@ def _running_summaries(
         )
         for column in range(len(summaries)):
             past[period + 1, column] = summaries[column]
-    return past
 
 
 @compiled()

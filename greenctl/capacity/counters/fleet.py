@@ -112,9 +112,9 @@ def _hardware(
 ) -> Hardware:
     cells = list(inventory.cells.values())
     capacity, awake_w = np.ones((2, len(cells), max(map(len, states))))
-    for cell, (ladder, steps) in enumerate(zip(ladders, states, strict=True)):
-        capacity[cell, : len(steps)] = ladder.capacity_share[steps]
-        awake_w[cell, : len(steps)] = ladder.power_w(steps)
+    for row, (ladder, steps) in enumerate(zip(ladders, states, strict=True)):
+        capacity[row, : len(steps)] = ladder.capacity_share[steps]
+        awake_w[row, : len(steps)] = ladder.power_w(steps)
     muted_w = np.array([ladder.muted_w for ladder in ladders], dtype=np.float64)
     stated_off_w = np.array([scenario.radios[cell.radio].off_w for cell in cells], dtype=np.float64)
     off_w = np.where(np.isnan(stated_off_w), muted_w, stated_off_w)

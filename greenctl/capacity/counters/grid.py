@@ -66,7 +66,7 @@ def to_grid(rows: Rows, zone: str | None, period_s: int | None = None) -> Grid:
     conflicts = _conflicts(rows, place, values, has_row) if repeated else 0
     if factor > 1:
         values = {key: averaged(grid, factor) for key, grid in values.items()}
-        has_row = has_row.reshape(len(has_row), -1, factor).any(axis=2)
+        has_row = has_row.reshape(len(has_row), -1, factor).max(axis=2)
         step_s, periods, period = step_s * factor, periods // factor, period // factor
     starts_s = start_s + step_s * np.arange(periods + periods_per_day(step_s) + 1)
     zoned = zone is not None or rows.offset_s is not None

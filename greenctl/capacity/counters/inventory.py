@@ -93,7 +93,7 @@ def _read_inventory(
     default = counters.cell.model_dump(exclude_unset=True) if counters.cell else {}
     stated = []
     for row in range(len(table)):
-        values = {key: texts[key][row] for key in COLUMNS[2:-1] if texts[key][row]}
+        values: dict[str, Any] = {key: texts[key][row] for key in COLUMNS[2:-1] if texts[key][row]}
         values = default | values | ({} if np.isnan(layers[row]) else {"layers": int(layers[row])})
         stated.append(_checked(scenario, table, row, values, default))
     in_sector: dict[tuple[str, str], list[str]] = {}
@@ -102,7 +102,7 @@ def _read_inventory(
             in_sector.setdefault((sector, values["band"]), []).append(name)
     for row, (text, values) in enumerate(zip(texts["covered_by"], stated, strict=True)):
         parts = [text] if text in known else re.split(r"\s*[;,|]\s*", text)
-        covers = []
+        covers: list[str] = []
         for part in filter(None, parts):
             found = [part] if part in known else in_sector.get((texts["sector"][row], part))
             if not found:

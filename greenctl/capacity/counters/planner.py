@@ -35,7 +35,7 @@ class Planner:
         self._next += len(periods)
         need = np.where(fleet.protected[periods], np.float32(np.nan), need)
         traffic = need if traffic is None else np.where(np.isnan(need), need, traffic)
-        by_period = (a.T.copy() for a in (need, traffic, operator_off(fleet, periods)))
+        by_period = need.T.copy(), traffic.T.copy(), operator_off(fleet, periods).T.copy()
         return _plan(fleet.hardware, *by_period, self._held, self._held_for, self._dwell).T
 
 
@@ -69,7 +69,7 @@ def _plan(
     off = np.empty(cells, dtype=np.bool_)
     handed = np.empty(cells)
     touched = np.empty(cells, dtype=np.int64)
-    listed = np.zeros(cells, dtype=np.bool_)
+    marked = np.zeros(cells, dtype=np.bool_)
     for period in range(periods):
         needs = need[period]
         for cell in range(cells):
@@ -79,7 +79,7 @@ def _plan(
             handed[cell] = 0.0 if off[cell] else traffic[period, cell]
         for move in range(len(hardware.moves.starts) - 1):
             carriers = members(hardware.moves, move)
-            _try_move(hardware, carriers, needs, handed, lowest, off, touched, listed)
+            _try_move(hardware, carriers, needs, handed, lowest, off, touched, marked)
         for cell in range(cells):
             step = OFF
             if not off[cell]:
@@ -102,7 +102,7 @@ def _try_move(
     lowest: NDArray,
     off: NDArray,
     touched: NDArray,
-    listed: NDArray,
+    marked: NDArray,
 ) -> None:
     """Shut `carriers` down if all traffic still fits and the power falls."""
     for cell in carriers:
@@ -110,33 +110,36 @@ def _try_move(
             return
     count = 0
     for cell in carriers:
-        count = _add(members(hardware.unit, cell), touched, listed, count)
-        count = _add(members(hardware.covers, cell), touched, listed, count)
+        count = _add(members(hardware.unit, cell), touched, marked, count)
+        count = _add(members(hardware.covers, cell), touched, marked, count)
         for other in members(hardware.dependants, cell):
             if off[other]:
-                count = _add(members(hardware.covers, other), touched, listed, count)
-    listed[touched[:count]] = False
+                count = _add(members(hardware.covers, other), touched, marked, count)
+    for cell in touched[:count]:
+        marked[cell] = False
     before_w = _power_w(hardware, touched[:count], need, handed, lowest, off)
-    newly = carriers[~off[carriers]]
-    off[newly] = True
+    for cell in carriers:
+        marked[cell], off[cell] = not off[cell], True  # Now marks those that this move turns off.
     after_w = _power_w(hardware, touched[:count], need, handed, lowest, off)
     pays = after_w < before_w - 1e-9
-    for cell in newly:
+    for cell in carriers:
+        if not marked[cell]:
+            continue
         pays &= _is_covered(hardware, need, handed, off, cell)
         for other in members(hardware.dependants, cell):
             if off[other] and not np.isnan(need[other]):
                 pays &= _is_covered(hardware, need, handed, off, other)
             elif off[other]:
                 pays &= room_for(hardware.covers, hardware.size, off, other) > 0
-    if not pays:
-        off[newly] = False
+    for cell in carriers:
+        off[cell], marked[cell] = pays or not marked[cell], False
 
 
 @compiled()
-def _add(cells: NDArray, touched: NDArray, listed: NDArray, count: int) -> int:
+def _add(cells: NDArray, touched: NDArray, marked: NDArray, count: int) -> int:
     for cell in cells:
-        if not listed[cell]:
-            listed[cell], touched[count] = True, cell
+        if not marked[cell]:
+            marked[cell], touched[count] = True, cell
             count += 1
     return count
 
@@ -165,7 +168,8 @@ def _power_w(
     off: NDArray,
 ) -> float:
     total = 0.0
-    for cell in cells:
+    for entry in range(len(cells)):
+        cell = cells[entry]
         if off[cell]:
             total += off_power_w(hardware, off, cell)
         elif not np.isnan(need[cell]):

@@ -51,7 +51,7 @@ def _search(fleet: Fleet, start: int, stop: int, headroom: float) -> Rule:
     enough = (~np.isnan(load)).sum(axis=1) >= clock.per_day
     covered = np.diff(hardware.covers.starts) > 0
     has_taken = np.zeros(cells, dtype=bool)
-    for cell in np.flatnonzero(covered & enough):
+    for cell in np.flatnonzero(covered & enough).tolist():
         covers = members(hardware.covers, cell)
         covers = covers[rule.step[covers] != OFF]
         if has_taken[cell] or not len(covers):

@@ -48,7 +48,7 @@ def rule_plan(fleet: Fleet, rule: Rule, start: int, stop: int) -> Plan:
     first = max(start - fleet.readings.clock.per_day, 0)
     load, traffic = fleet.readings.load[:, first:stop], fleet.traffic(first, stop)
     off = operator_off(fleet, np.arange(first, stop))
-    by_period = (a.T.copy() for a in (seen(fleet, load), seen(fleet, traffic), off))
+    by_period = seen(fleet, load).T.copy(), seen(fleet, traffic).T.copy(), off.T.copy()
     plan = _run(fleet.hardware, rule, *by_period, fleet.protected[first:stop], fleet.dwell)
     return plan[start - first :].T
 
