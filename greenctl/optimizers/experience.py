@@ -6,9 +6,10 @@ import numpy as np
 
 from greenctl.packets.blueprint import Blueprint
 from greenctl.packets.caution import Caution
+from greenctl.packets.extents import affordable_slots
 from greenctl.packets.kernel.learned import run_network
 from greenctl.packets.kernel.scoring import Weights
-from greenctl.packets.kernel.state import NEVER, Records
+from greenctl.packets.kernel.state import Records
 from greenctl.packets.learned import begin_choices, new_journal
 from greenctl.packets.runs import Runs
 from greenctl.packets.streams import Purpose
@@ -19,6 +20,9 @@ FIRST_BATCH_DIVISOR = 16
 """The first lessons are coarse and need few rows, so batches start small and grow."""
 REPLICATION_BATCHES = 4
 STRETCH_HORIZONS, STRETCH_PACKETS, MOST_STRETCHES = 20, 2000, 500
+SSBS_PER_ROW = 100
+OLD_SLOTS = 1e9
+"""Beyond this, times within a slot lose precision."""
 JAM = 3
 """A run is jammed when it holds this many times the packets that arrive within their deadlines."""
 HORIZON_DEADLINES = 5
@@ -48,7 +52,7 @@ class Experience:
         attainable: float,
     ) -> None:
         sim = blueprint.sim
-        self.steps = self.slots = self._replications = self._restart_steps = 0
+        self.steps = self.spent_steps = self.slots = self._replications = self._restart_steps = 0
         self.has_choices = True
         self.caution = caution
         self._late_limit = late_limit
@@ -75,13 +79,14 @@ class Experience:
         rows = self._play(weights, softmax, epsilon)
         rows["reward"] /= self._reward_scale
         self.has_choices = rows["is_complete"].sum() > 1
-        # A batch that found few choices counts in full, so that training always ends.
-        self.steps += self._batch_rows() if self.has_choices else 0
+        self.steps += len(rows)
+        # A batch that found few choices uses up its full size, so that training always ends.
+        self.spent_steps += self._batch_rows()
         return rows, self._journal.features[: self._journal.tally["options"][0]]
 
     def _batch_rows(self) -> int:
         most = len(self._journal.rows)
-        return min(max(self.steps // 4, most // FIRST_BATCH_DIVISOR), most)
+        return min(max(self.spent_steps // 4, most // FIRST_BATCH_DIVISOR), most)
 
     def _play(self, weights: Weights, softmax: bool, epsilon: float) -> Records:
         """Fill the journal, going on to a new replication when one has grown old or jammed."""
@@ -89,26 +94,28 @@ class Experience:
         journal = self._journal._replace(rows=self._journal.rows[: self._batch_rows()])
         tally["rows"] = tally["options"] = 0
         journal.accounts["row"] = -1
-        stretch = math.ceil(
-            STRETCH_HORIZONS * tally["horizon"] + STRETCH_PACKETS / self._packet_rate
-        )
+        longest = affordable_slots(runs.blueprint, SSBS_PER_ROW * len(journal.rows))
+        stretch = STRETCH_HORIZONS * tally["horizon"] + STRETCH_PACKETS / self._packet_rate
+        stretch = math.ceil(min(stretch, longest, OLD_SLOTS))
         spent = np.zeros(3 + len(self._base_cost))
         for _ in range(MOST_STRETCHES):
             if self._is_over(stretch):
                 begin_choices(runs, 0, self._replications, self.caution, self._late_limit)
                 self._replications += 1
-                self._restart_steps = self.steps + REPLICATION_BATCHES * len(self._journal.rows)
+                self._restart_steps = self.spent_steps + REPLICATION_BATCHES * len(
+                    self._journal.rows
+                )
                 journal.accounts["row"] = -1
             runs.sim.run["late_cost"] = self._late_cost * self._packet_cost
             runs.sim.cells["base_cost"] = self._base_cost
             now, before = int(runs.sim.run["now"][0]), self._totals()
             tally["next_tick"] = now + 1
             runs.run_to(
-                min(now + stretch, NEVER // 2),
+                now + stretch,
                 lambda sim, index: run_network(sim, index, weights, journal, softmax, epsilon),
             )
             spent += self._totals() - before
-            if tally["rows"] == len(journal.rows):
+            if tally["rows"] == len(journal.rows) or spent[0] >= longest:
                 break
         slots, late, packets = spent[:3]
         self.slots += int(slots)
@@ -120,9 +127,8 @@ class Experience:
         sim = self._runs.sim
         on_time = (sim.users["rate"] * sim.users["deadline"]).sum() + sim.users.size
         is_jammed = sim.run["now"][0] >= stretch and sim.users["queued"].sum() > JAM * on_time
-        return bool(
-            is_jammed or self.steps >= self._restart_steps or sim.run["now"][0] >= NEVER // 4
-        )
+        is_old = self.spent_steps >= self._restart_steps or sim.run["now"][0] >= OLD_SLOTS
+        return bool(is_jammed or is_old)
 
     def _totals(self) -> Records:
         """Return the slots, late packets and delivered packets, then each cell's cost."""

@@ -90,10 +90,10 @@ def train(
     is_finished, status = False, validate()
     untrained = trials.pop()
     with suppress(KeyboardInterrupt), one_thread():
-        while (done := experience.steps / settings.steps) < 1 and experience.has_choices:
+        while (done := experience.spent_steps / settings.steps) < 1 and experience.has_choices:
             progress("training", done, status)
             update(experience, done)
-            if (len(trials) + 1) / CHECKPOINTS <= experience.steps / settings.steps < 1:
+            if (len(trials) + 1) / CHECKPOINTS <= experience.spent_steps / settings.steps < 1:
                 status = validate()
         is_finished = True
     progress("training", 1, validate())

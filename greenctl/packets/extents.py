@@ -11,12 +11,19 @@ from greenctl.scenario.models.scenario import Scenario
 
 WARMUP_DEADLINES = 10
 LEAST_DEADLINES = 10
-MOST_CELL_SLOTS = 2e9
+MOST_SLOTS = 1e10
+SSBS_PER_PACKET = 100
 
 
 def packets_to_judge(late_limit: float, allowed_late: int, least: int) -> float:
     """Return the packets among which the limit allows `allowed_late`, within 1 to 5 x `least`."""
     return float(np.clip(allowed_late / max(late_limit, 1e-9), least, 5 * least))
+
+
+def affordable_slots(blueprint: Blueprint, ssbs: float) -> float:
+    """Return the slots that hold this many SSBs. Without those, idle slots cost nothing."""
+    periods = blueprint.sim.cells["ssb_period"]
+    return min(ssbs / max((1 / periods[periods > 0]).sum(), 1e-12), MOST_SLOTS)
 
 
 def extent_for(blueprint: Blueprint, purpose: Purpose, packets: float, replications: int) -> Extent:
@@ -27,7 +34,7 @@ def extent_for(blueprint: Blueprint, purpose: Purpose, packets: float, replicati
     slots = packets / max((1 / sources["mean_gap"]).sum(), 1e-12) / replications
     if span := sources["trace_span"].max(initial=0):
         slots = span * max(round(slots / span), 1)
-    slots = min(slots, MOST_CELL_SLOTS / len(sim.cells) / replications)
+    slots = min(slots, affordable_slots(blueprint, SSBS_PER_PACKET * packets) / replications)
     warmup = WARMUP_DEADLINES * deadline + sim.routes["travel"].max()
     return Extent(
         math.ceil(max(slots, LEAST_DEADLINES * deadline)), math.ceil(warmup), replications

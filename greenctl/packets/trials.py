@@ -51,7 +51,7 @@ class Judge:
         measured = measure(self.runs, policy, self.extent)
         late = measured.late_share_bound
         grade = 0 if late <= self.late_limit else 1 if late <= self.attainable else 2 + late
-        price = PRICE_OF_THE_LIMIT * min(late / self.attainable, 1) if late else 0
+        price = PRICE_OF_THE_LIMIT * min(late / max(self.attainable, 1e-12), 1)
         return Trial(policy, measured, (grade, measured.power_w * (1 + price)))
 
     def boldest(

@@ -184,3 +184,19 @@ def test_a_foreign_policy_file_is_refused(change, message):
     arrays = safetensors.numpy.load(store_policy(untrained())) | change
     with pytest.raises(greenctl.InputError, match=message):
         load_policy(safetensors.numpy.save(arrays), 0.01)
+
+
+@pytest.mark.parametrize(
+    "changes",
+    [
+        {"qos.max_late_pct": 0},
+        {"ue_types.downloader.traffic.mean_interarrival_ms": 3.6e6},
+        {"ue_types.downloader.traffic.size_bytes": 3e6, "simulation.duration_s": 2},
+        {"control.idle": False, "control.sleep": False},
+    ],
+)
+def test_ppo_copes_with_extremes(examples, changes):
+    changes = changes | {"optimizers.ppo.steps": 5000}
+    report = greenctl.optimize(examples / "three-cell.yaml", "ppo", set=changes)
+    assert report.energy.floor_power_w <= report.energy.mean_power_w
+    assert report.energy.mean_power_w <= 1.02 * report.baselines["no-sleep"].energy.mean_power_w

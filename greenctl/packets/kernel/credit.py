@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from greenctl.packets.kernel.sleep import settle
-from greenctl.packets.kernel.state import Record, Records, Sim, inlined, inner
+from greenctl.packets.kernel.state import NEVER, Record, Records, Sim, inlined, inner
 
 ROW = np.dtype(
     [
@@ -76,13 +76,20 @@ def _pay(sim: Sim, account: Record, rows: Records, agent: int, horizon: float) -
 
 
 @inlined
+def _await_tick(sim: Sim, tally: Record) -> None:
+    due = sim.run.now + 1 + int(tally.horizon / TICKS_PER_HORIZON)
+    tally.next_tick = min(tally.next_tick, due)
+
+
+@inlined
 def tick(sim: Sim, journal: Journal) -> None:
     """Pay every open row, so that long waits are discounted along the way."""
     tally = journal.tally[0]
+    tally.next_tick = NEVER
     for agent in range(len(journal.accounts)):
         if journal.accounts[agent].row >= 0:
             _pay(sim, journal.accounts[agent], journal.rows, agent, tally.horizon)
-    tally.next_tick = sim.run.now + 1 + int(tally.horizon / TICKS_PER_HORIZON)
+            _await_tick(sim, tally)
 
 
 @inlined
@@ -98,5 +105,6 @@ def record(sim: Sim, journal: Journal, choice: int, log_probability: float) -> N
     row.next_row, row.is_complete, row.log_probability = -1, False, log_probability
     row.reward, row.discount = 0.0, 1.0
     account.row = tally.rows
+    _await_tick(sim, tally)
     tally.rows += 1
     tally.options += sim.run.option_count
