@@ -8,14 +8,13 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import NDArray
-from threadpoolctl import threadpool_limits
 
 from greenctl.capacity.counters.clock import HOUR_S
 from greenctl.capacity.counters.features import History, features_of
 from greenctl.capacity.counters.fleet import Fleet
 from greenctl.capacity.counters.planner import Planner
 from greenctl.capacity.counters.scoring import allowed_shortfalls, score_plan
-from greenctl.optimizers.forecast_model import fit_model
+from greenctl.optimizers.forecast_model import fit_models
 from greenctl.optimizers.forecast_plan import forecast, history_of, need_of, origins_of
 from greenctl.progress import Progress
 from greenctl.results.counter_policy import CounterPolicy, QuantileModel
@@ -54,9 +53,8 @@ def train(fleet: Fleet, progress: Progress) -> Trained:
         next_period=None,
         day_ahead=None,
     )
-    with threadpool_limits(1):  # Sums then round alike, whatever the number of cores.
-        next_period, rows, shortfall_pct = _train_model(fleet, untrained, False, progress)
-        day_ahead, _, _ = _train_model(fleet, untrained, True, progress)
+    next_period, rows, shortfall_pct = _train_model(fleet, untrained, False, progress)
+    day_ahead, _, _ = _train_model(fleet, untrained, True, progress)
     models = {"next_period": next_period, "day_ahead": day_ahead}
     return Trained(untrained.model_copy(update=models), rows, shortfall_pct)
 
@@ -74,14 +72,13 @@ def _train_model(
     span = int(np.clip((stop - period.min()) // _FOLDS, 1, per_day))
     fold = (stop - 1 - np.arange(stop)) // span % _FOLDS
     stage, seed = "Training for the next " + ("day" if day_ahead else "period"), rng.integers(2**31)
-    models = []
-    for left_out in range(_FOLDS + 1):  # The last leaves nothing out.
-        progress(stage, left_out / (_FOLDS + 2), f"{len(rows):,} cell-periods")
-        kept = fold[period] != left_out
-        if not kept.any():
-            return None, 0, None
-        models.append(fit_model(rows[kept], target[kept], policy.model, int(seed)))
-    progress(stage, (_FOLDS + 1) / (_FOLDS + 2), "choosing the margin")
+    # The last fit leaves no fold out.
+    kept = [fold[period] != left_out for left_out in range(_FOLDS + 1)]
+    if not all(part.any() for part in kept):
+        return None, 0, None
+    progress(stage, 0, f"{len(rows):,} cell-periods")
+    models = fit_models([(rows[part], target[part]) for part in kept], policy.model, int(seed))
+    progress(stage, 0.7, "choosing the margin")
     days = max(_MOST_VALIDATED_PERIODS // len(history.load) // per_day, _FOLDS)
     periods = np.arange(stop - min(days, stop // per_day or 1) * min(per_day, stop), stop)
     origins = origins_of(fleet, periods, int(periods[0]), day_ahead)

@@ -1,9 +1,13 @@
 """The load forecast: a centre from earlier readings, and trees for how far load strays from it."""
 
+from concurrent.futures import ThreadPoolExecutor
+from importlib import import_module
+from os import cpu_count
 from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import NDArray
+from threadpoolctl import threadpool_limits
 
 from greenctl.capacity.counters.features import FEATURES, LEVELS
 from greenctl.jit import compiled
@@ -21,7 +25,17 @@ _ROUNDS = 100
 _RIDGE = 1e-3
 
 
-def fit_model(
+def fit_models(
+    examples: list[tuple[NDArray, NDArray]], kind: Literal["tree", "boosting"], seed: int
+) -> list[QuantileModel]:
+    """Fit side by side, each on one thread, so that sums round alike on any number of cores."""
+    import_module("sklearn.ensemble" if kind == "boosting" else "sklearn.tree")  # Loads OpenMP.
+    pool = ThreadPoolExecutor(cpu_count(), initializer=threadpool_limits, initargs=(1, "openmp"))
+    with threadpool_limits(1), pool:
+        return list(pool.map(lambda pair: _fit_model(pair[0], pair[1], kind, seed), examples))
+
+
+def _fit_model(
     rows: NDArray[np.float32], target: NDArray, kind: Literal["tree", "boosting"], seed: int
 ) -> QuantileModel:
     """Fit the centre and spread of `target`, the root of the load. The margin is left at 0."""
@@ -40,7 +54,7 @@ def fit_model(
     if kind == "tree":
         cart = DecisionTreeRegressor(
             min_samples_leaf=_LEAF_ROWS, max_leaf_nodes=_MOST_LEAVES, random_state=seed
-        ).fit(inputs, size)
+        ).fit(_coarse(inputs), size)
         leaves = np.log(cart.tree_.value.ravel())
         log_spread, spread = 0.0, [export_tree(cart.tree_, TREE_FEATURES, leaves)]
     else:
@@ -73,6 +87,12 @@ def is_readable(model: QuantileModel) -> bool:
 def _tree_inputs(rows: NDArray[np.float32], centre: NDArray) -> NDArray[np.float32]:
     middle = centre.astype(np.float32)
     return np.column_stack([rows, middle, rows[:, _PEAK] - middle, rows[:, _LAST] - middle])
+
+
+def _coarse(inputs: NDArray[np.float32]) -> NDArray[np.float32]:
+    """Round each column to a fifth of its deviation. Few distinct values sort much faster."""
+    step = np.maximum(inputs.std(axis=0) / 5, np.float32(1e-6))
+    return np.asfortranarray((inputs / step).round() * step)
 
 
 def _boost(inputs: NDArray, target: NDArray, seed: int) -> tuple[float, list[Tree]]:

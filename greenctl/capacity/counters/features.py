@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from greenctl.capacity.counters.clock import DAY_S, HOUR_S, Clock
+from greenctl.capacity.counters.offload import LEAN
 from greenctl.jit import compiled
 
 LEVELS = (
@@ -118,7 +119,7 @@ def _fill(
             rows[row, column] = values[column]
 
 
-@compiled()
+@compiled(**LEAN)
 def _summarize(
     past: NDArray,
     root: NDArray,
@@ -170,7 +171,7 @@ def _summarize(
             past[period + 1, column] = summaries[column]
 
 
-@compiled()
+@compiled(**LEAN)
 def _profile(
     root: NDArray,
     period: int,

@@ -6,6 +6,8 @@ from numpy.typing import NDArray
 from greenctl.capacity.counters.fleet import Hardware, Lists
 from greenctl.jit import compiled
 
+LEAN = {"_nrt": False, "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
+"""For inner functions that allocate nothing: counting references to arrays would dominate them."""
 TOLERANCE = 1e-6
 """Loads are single precision, so one that just fills a step may lie a little above it."""
 
@@ -15,7 +17,7 @@ def members(lists: Lists, entry: int) -> NDArray[np.int64]:
     return lists.items[lists.starts[entry] : lists.starts[entry + 1]]
 
 
-@compiled()
+@compiled(**LEAN)
 def room_for(covers: Lists, size: NDArray, off: NDArray, cell: int) -> float:
     """Return the size of those of a cell's covering cells that are on."""
     room = 0.0
@@ -25,7 +27,7 @@ def room_for(covers: Lists, size: NDArray, off: NDArray, cell: int) -> float:
     return room
 
 
-@compiled()
+@compiled(**LEAN)
 def taken_on(
     covers: Lists, dependants: Lists, size: NDArray, off: NDArray, traffic: NDArray, cell: int
 ) -> float:

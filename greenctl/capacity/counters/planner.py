@@ -5,6 +5,7 @@ from numpy.typing import NDArray
 
 from greenctl.capacity.counters.fleet import OFF, Fleet, Hardware
 from greenctl.capacity.counters.offload import (
+    LEAN,
     TOLERANCE,
     members,
     off_power_w,
@@ -93,7 +94,7 @@ def _plan(
     return plan
 
 
-@compiled()
+@compiled(**LEAN)
 def _try_move(
     hardware: Hardware,
     carriers: NDArray,
@@ -135,7 +136,7 @@ def _try_move(
         off[cell], marked[cell] = pays or not marked[cell], False
 
 
-@compiled()
+@compiled(**LEAN)
 def _add(cells: NDArray, touched: NDArray, marked: NDArray, count: int) -> int:
     for cell in cells:
         if not marked[cell]:
@@ -144,7 +145,7 @@ def _add(cells: NDArray, touched: NDArray, marked: NDArray, count: int) -> int:
     return count
 
 
-@compiled()
+@compiled(**LEAN)
 def _is_covered(
     hardware: Hardware, need: NDArray, handed: NDArray, off: NDArray, cell: int
 ) -> bool:
@@ -158,7 +159,7 @@ def _is_covered(
     return room_for(covers, size, off, cell) > 0
 
 
-@compiled()
+@compiled(**LEAN)
 def _power_w(
     hardware: Hardware,
     cells: NDArray,
