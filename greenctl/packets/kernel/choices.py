@@ -12,6 +12,7 @@ from greenctl.packets.kernel.sleep import set_target, set_zoom, settle, wake_tim
 from greenctl.packets.kernel.state import NEVER, Record, Sim, inlined, inner
 
 USE_MEMORY_DEADLINES = 20
+PAUSE_SLACK_DEADLINES = 0.75
 
 
 @inlined
@@ -59,6 +60,13 @@ def _set_review(sim: Sim, index: int) -> None:
 
 
 @inlined
+def _may_pause(sim: Sim, cell: Record) -> bool:
+    """Without interference to avoid, stopping with packets left pays only if they can wait long."""
+    has_time = cell.latest - sim.run.now >= PAUSE_SLACK_DEADLINES * cell.deadline
+    return has_time or sim.interferers.shape[2] > 0
+
+
+@inlined
 def list_cell_options(sim: Sim, index: int) -> None:
     """Offer each covering zoom and each safe sleep level; nothing if the present plan stands."""
     cell = sim.cells[index]
@@ -76,6 +84,8 @@ def list_cell_options(sim: Sim, index: int) -> None:
     for zoom in range(cell.needed_zoom, cell.zoom_count if cell.waiting else 1):
         _offer(sim, 0, zoom, -1, NEVER, 0.0)
     awake_options = sim.run.option_count
+    if cell.waiting and not cell.target and not cell.emptied and not _may_pause(sim, cell):
+        return
     for level in range(1, cell.level_count):
         # Backing out of a level only to wait at a lighter one never beats staying.
         if cell.waiting and cell.target and level < cell.level:

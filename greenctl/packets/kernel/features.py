@@ -7,7 +7,7 @@ import math
 
 from greenctl.packets.kernel.choices import recent_use
 from greenctl.packets.kernel.guard import due_time, guarded_time
-from greenctl.packets.kernel.radio import efficiency
+from greenctl.packets.kernel.radio import cell_slowdown, link_slowdown
 from greenctl.packets.kernel.sleep import wake_time
 from greenctl.packets.kernel.state import Record, Records, Sim, inlined, inner
 
@@ -107,30 +107,12 @@ def _octaves(ratio: float) -> float:
 
 
 @inlined
-def _slowdown(sim: Sim, index: int, position: int) -> float:
-    """Return how many times longer a link takes because of the cells that are busy now."""
-    user, link = sim.users[index], sim.links[index, position]
-    serving = sim.links[index, user.link].cell if user.link >= 0 else -1
-    disturbance = 1.0
-    for other in sim.interferers[index, position]:
-        if other.cell >= 0 and sim.cells[other.cell].busy_position >= 0:
-            falls_silent = other.cell == serving and sim.cells[serving].waiting == 1
-            disturbance += 0 if falls_silent else other.snr
-    if disturbance == 1:
-        return 1.0
-    return efficiency(sim.run, link.snr) / max(efficiency(sim.run, link.snr / disturbance), 0.01)
-
-
-@inlined
 def _describe_cell_option(sim: Sim, cell: Record, option: Record, out: Records) -> None:
     level, zooms = sim.levels[cell.radio, option.level], sim.zooms[cell.radio]
     out[1] = option.level == cell.target and (option.level > 0 or option.zoom == cell.zoom)
     out[2] = option.level == 0
-    index = cell.first_user if option.level == 0 else -1
-    while index >= 0:
-        out[3] = max(out[3], _squash(_slowdown(sim, index, sim.users[index].link) - 1))
-        index = sim.users[index].next_user
     if option.level == 0 and cell.waiting:
+        out[3] = _squash(cell_slowdown(sim, cell) - 1)
         out[4] = _squash(zooms[option.zoom].tx / zooms[cell.needed_zoom].tx - 1)
         out[5] = _squash(10 * (zooms[option.zoom].power / zooms[cell.needed_zoom].power - 1))
     out[6] = level.shallowness
@@ -146,7 +128,7 @@ def _describe_user_option(sim: Sim, index: int, position: int, out: Records) -> 
     """Fill in all but the last feature, and return the energy that the option adds at once."""
     user, link = sim.users[index], sim.links[index, position]
     cell = sim.cells[link.cell]
-    zooms, slowdown = sim.zooms[cell.radio], _slowdown(sim, index, position)
+    zooms, slowdown = sim.zooms[cell.radio], link_slowdown(sim, index, position)
     latest = due_time(sim, user) - guarded_time(link, user.queued_bits)
     out[0] = 1
     out[1] = position == user.link

@@ -68,3 +68,28 @@ def link_rate(sim: Sim, user: int, cell: Record) -> float:
         gain = fade(sim, user, link.cell)
     disturbance = 1 + interference(sim, user, position, sim.carriers[cell.carrier])
     return cell.rate_scale * efficiency(run, link.snr * cell.tx * gain / disturbance)
+
+
+@inlined
+def link_slowdown(sim: Sim, index: int, position: int) -> float:
+    """Return how many times longer a link takes because of the cells that are busy now."""
+    user, link = sim.users[index], sim.links[index, position]
+    serving = sim.links[index, user.link].cell if user.link >= 0 else -1
+    disturbance = 1.0
+    for other in sim.interferers[index, position]:
+        if other.cell >= 0 and sim.cells[other.cell].busy_position >= 0:
+            falls_silent = other.cell == serving and sim.cells[serving].waiting == 1
+            disturbance += 0 if falls_silent else other.snr
+    if disturbance == 1:
+        return 1.0
+    return efficiency(sim.run, link.snr) / max(efficiency(sim.run, link.snr / disturbance), 0.01)
+
+
+@inlined
+def cell_slowdown(sim: Sim, cell: Record) -> float:
+    """Return the worst slowdown among the cell's waiting users."""
+    worst, index = 1.0, cell.first_user
+    while index >= 0:
+        worst = max(worst, link_slowdown(sim, index, sim.users[index].link))
+        index = sim.users[index].next_user
+    return worst
