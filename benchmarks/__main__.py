@@ -1,0 +1,41 @@
+"""Run the benchmarks: `python -m benchmarks [TOPIC...]`. Exits 1 if a figure misses its aim."""
+
+import os
+import subprocess
+import sys
+from importlib import import_module
+from pathlib import Path
+
+from benchmarks.measure import Result
+
+TOPICS = sorted(
+    path.stem for path in Path(__file__).parent.glob("*.py") if "\ndef run(" in path.read_text()
+)
+
+
+def _line(result: Result) -> str:
+    bounds = {"at least": result.at_least, "at most": result.at_most}
+    aim = ", ".join(f"{side} {bound:,g}" for side, bound in bounds.items() if bound is not None)
+    verdict = f"  ({aim}: {'met' if result.met else 'MISSED'})" if aim else ""
+    value = f"{result.value:,.0f}" if abs(result.value) >= 1000 else f"{result.value:.3g}"
+    return f"  {result.name}: {value} {result.unit}{verdict}"
+
+
+def main(topics: list[str]) -> int:
+    if not set(topics) <= set(TOPICS):
+        print(f"the topics are {', '.join(TOPICS)}", file=sys.stderr)
+        return 2
+    if len(topics) != 1:
+        # A process each, so that no topic inherits another's memory or imports.
+        command = [sys.executable, "-m", "benchmarks"]
+        return max(subprocess.call([*command, topic]) for topic in topics or TOPICS)
+    print(topics[0], flush=True)
+    # The peers and we get one thread each. This must come before numpy is imported.
+    os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1", MKL_NUM_THREADS="1")
+    results = import_module(f"benchmarks.{topics[0]}").run()
+    print("\n".join(map(_line, results)), flush=True)
+    return int(not all(result.met for result in results))
+
+
+if __name__ == "__main__":
+    sys.exit(main(sys.argv[1:]))

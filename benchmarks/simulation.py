@@ -1,0 +1,69 @@
+"""The slot kernel beside CRRM, and how it scales. Each of our figures is the slowest rule's."""
+
+import logging
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+import greenctl
+from benchmarks.measure import EXAMPLES, Result, best_seconds, command_cost
+from greenctl.packets.caution import USUAL_CAUTION
+from greenctl.packets.measure import Extent, measure
+from greenctl.workflows.packet_study import prepare
+
+THOUSAND_CELLS = {"layout.hex.rings": 10, "ue_groups.street.count": 10_000}
+TEN_TIMES_THE_LOAD = {
+    f"ue_types.{name}.traffic.mean_interarrival_ms": 200 for name in ("messaging", "browsing")
+}
+
+
+def crrm_steps_per_s(cells: int, users: int) -> float:
+    """CRRM's quickest step: only the powers change, and the users' throughputs are read."""
+    import CRRM
+
+    rng = np.random.default_rng(0)
+    sites = np.column_stack([rng.uniform(0, 2000, (cells, 2)), np.full(cells, 25.0)])
+    simulator = CRRM.Simulator(CRRM.Parameters(cell_locations=sites, n_ues=users))
+    powers = rng.uniform(1, 100, (1000, cells, 1))
+
+    def steps() -> None:
+        for power in powers:
+            simulator.set_power_matrix(power)
+            simulator.get_UE_throughputs()
+
+    return len(powers) / best_seconds(steps)
+
+
+def slots_per_s(example: str, slots: int, changes: Mapping[str, Any] | None = None) -> float:
+    setup = prepare(greenctl.load(EXAMPLES / f"{example}.yaml", changes))
+    runs, on_arrival = setup.evaluation_runs(), setup.fixed_policy("wake-on-arrival")
+    rules = (setup.fixed_policy("no-sleep"), on_arrival, replace(on_arrival, caution=USUAL_CAUTION))
+    extent = Extent(slots, 0)
+    return slots / max(best_seconds(lambda r=rule: measure(runs, r, extent)) for rule in rules)
+
+
+def run() -> list[Result]:
+    logging.getLogger("greenctl").setLevel(logging.ERROR)
+    settings = [f"--set={path}={value}" for path, value in THOUSAND_CELLS.items()]
+    command = command_cost("evaluate", EXAMPLES / "urban-macro.yaml", "--policy=tuned", *settings)
+    small, small_peer = slots_per_s("three-cell", 5_000_000), crrm_steps_per_s(3, 5)
+    urban, urban_peer = slots_per_s("urban-macro", 200_000), crrm_steps_per_s(57, 570)
+    loaded = slots_per_s("urban-macro", 20_000, TEN_TIMES_THE_LOAD)
+    large = slots_per_s("urban-macro", 20_000, THOUSAND_CELLS)
+    return [
+        Result("3 cells x 5 users", small, "slots/s"),
+        Result("CRRM, 3 x 5", small_peer, "steps/s"),
+        Result("over CRRM, 3 x 5", small / small_peer, "x", at_least=200),
+        Result("57 cells x 570 users, with interference", urban, "slots/s"),
+        Result("CRRM, 57 x 570", urban_peer, "steps/s"),
+        Result("over CRRM, 57 x 570", urban / urban_peer, "x", at_least=25),
+        Result("over CRRM, 57 x 570 at ten times the load", loaded / urban_peer, "x"),
+        Result("993 cells x 10,000 users", large, "slots/s"),
+        Result(
+            "its cost per cell and slot, over 57 cells'", 57 * urban / (993 * large), "x", None, 2
+        ),
+        Result("evaluate --policy tuned on it", command.seconds, "s"),
+        Result("its peak memory", command.peak_mb, "MB", at_most=4000),
+    ]
