@@ -4,7 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from greenctl.api import evaluate, load, optimize
+    from greenctl.api import calibrate, evaluate, load, optimize
     from greenctl.api_environments import make_env, make_vector_env
     from greenctl.api_sweeps import compare, report, sweep
     from greenctl.packets.choice_steps import Choice
@@ -22,6 +22,7 @@ __all__ = [
     "Report",
     "Scenario",
     "ScenarioError",
+    "calibrate",
     "compare",
     "evaluate",
     "load",
@@ -41,6 +42,7 @@ _HOMES = {
     "Sb3VecEnv": "packets.sb3",
     "Scenario": "scenario.models.scenario",
     "ScenarioError": "scenario.diagnostics",
+    "calibrate": "api",
     "compare": "api_sweeps",
     "evaluate": "api",
     "load": "api",

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from greenctl.progress import Progress, silent
+from greenctl.results.calibration import CalibrationReport
 from greenctl.results.report import Report
 from greenctl.scenario.changes import changes_from_values
 from greenctl.scenario.loader import read_scenario_tree, tree_of
@@ -14,7 +15,7 @@ from greenctl.scenario.models.scenario import Scenario
 from greenctl.workflows.checks import load_tree
 from greenctl.workflows.run import Policy, Run, evaluation, optimization
 from greenctl.workflows.run_folder import save_run
-from greenctl.workflows.saving import check_free
+from greenctl.workflows.saving import check_free, write_folder
 
 File = str | PathLike[str]
 
@@ -70,6 +71,18 @@ def evaluate(
 ) -> Report:
     """Evaluate a fixed policy, the run saved in a folder, or a Python policy."""
     return _perform(evaluation(load(scenario, set, seed=seed), policy, study), out, progress)
+
+
+def calibrate(
+    scenario: File | Scenario, *, set: Mapping[str, Any] | None = None, out: File | None = None
+) -> CalibrationReport:
+    """Fit the radios to `measured_energy`. `out` names a folder for calibrated.yaml."""
+    from greenctl.workflows import calibrate as workflow
+
+    result = workflow.calibrate(load(scenario, set))
+    if out is not None:
+        write_folder(Path(out), result.files)
+    return result.report
 
 
 def _perform(run: Run, out: File | None, progress: Progress) -> Report:

@@ -13,7 +13,8 @@ from greenctl.network.packet_network import Floats
 from greenctl.network.sectors import Sector, even_sectors
 from greenctl.problems import ProblemsFound
 from greenctl.scenario.models.layout import Origin, SiteList
-from greenctl.tables.errors import TableError, listed
+from greenctl.scenario.wording import listed
+from greenctl.tables.errors import TableError
 from greenctl.tables.read import read_table
 from greenctl.tables.table import Table
 
