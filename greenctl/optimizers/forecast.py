@@ -28,6 +28,8 @@ _MOST_VALIDATED_PERIODS = 2_000_000
 _DAYS_TO_LEARN_WEEKENDS = 9
 _GAP_SHARES = (0.0, 0.7)
 _LARGEST_MARGIN = 16.0
+_BEYOND_WORST = 1.2
+"""Where no period may be short, later days must be allowed a worse one than training had."""
 
 
 @dataclass(frozen=True)
@@ -130,14 +132,20 @@ def _least_margin(
     # Where steps are coarse any margin may pass, so it also stays a high quantile of the errors.
     low = np.quantile(errors[decided], max(1 - 5 * limit, 0.5)) if decided.any() else 0.0
     low, high = float(np.clip(low, 0, _LARGEST_MARGIN)), _LARGEST_MARGIN
-    found = None
+    found, held_out = None, fleet.readings.clock.periods - fleet.readings.holdout_start
     for _ in range(11):
         margin = (low + high) / 2
         need = need_of(fleet, centre + np.float32(margin) * spread, start, day_ahead)
         plan = Planner(fleet, start, fleet.dwell).plan(need)
         short, served = score_plan(fleet, plan, start).counts(where=decided)
-        if short <= allowed_shortfalls(served, limit):
-            high, found = margin, (margin, float(100 * short / served))
+        if served * limit < 1:
+            return None
+        # The fewer periods that the limit is judged on, the more room chance needs.
+        judged = served * min(held_out / decided.any(axis=0).sum(), 1)
+        allowed = allowed_shortfalls(judged, limit) * served / judged
+        if short <= allowed:
+            beyond = _BEYOND_WORST if allowed < 1 else 1
+            high, found = margin, (margin * beyond, float(100 * short / served))
         else:
             low = margin
     return found

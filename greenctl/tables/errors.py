@@ -1,12 +1,9 @@
 """What can be wrong with a table."""
 
 from collections.abc import Iterable
-from difflib import get_close_matches
 
 from greenctl.problems import InputError, KeyPath, Problem
-
-_SHOWN_CHARACTERS = 60
-_SHOWN_NAMES = 8
+from greenctl.scenario.wording import closest, listed, quoted
 
 
 class TableError(InputError):
@@ -32,22 +29,8 @@ class BadValue(Exception):
         self.index, self.cause, self.hint = index, cause, hint
 
 
-def quoted(text: str) -> str:
-    """Return a user's text as a message shows it."""
-    return f"`{text[:_SHOWN_CHARACTERS]}{'...' * (len(text) > _SHOWN_CHARACTERS)}`"
-
-
-def listed(names: Iterable[str]) -> str:
-    """Return the first few names, and how many more there are."""
-    names = list(names)
-    more = len(names) - _SHOWN_NAMES
-    return ", ".join(map(quoted, names[:_SHOWN_NAMES])) + (f" and {more} more" if more > 0 else "")
-
-
 def nearest_or_all(wanted: str, names: Iterable[str]) -> str:
-    """Return a hint with the name that was probably meant, or else with the choice."""
-    by_fold = {name.casefold(): name for name in names if name}
-    close = get_close_matches(wanted.casefold(), by_fold, n=1)
-    if close:
-        return f"did you mean {quoted(by_fold[close[0]])}?"
-    return f"it has {listed(by_fold.values())}"
+    """Return a hint with the name that was probably meant, or else with those that there are."""
+    known = [name for name in names if name]
+    near = closest(wanted, known)
+    return f"it has {listed(known)}" if near is None else f"did you mean {quoted(near)}?"

@@ -8,7 +8,8 @@ from pathlib import Path
 
 import polars as pl
 
-from greenctl.tables.errors import TableError, nearest_or_all, quoted
+from greenctl.scenario.wording import quoted
+from greenctl.tables.errors import TableError, nearest_or_all
 
 ROW = "row"
 """The frame column that holds row numbers. The others are named by their position in the file."""

@@ -5,7 +5,6 @@ import pytest
 
 import greenctl
 from greenctl.problems import InputError
-from greenctl.workflows.calibrate import calibrate
 
 TRUE = {"rru": (620, 260), "plain": (240, 90)}
 COLUMNS = {"time": "time", "cell": "cell", "load": "load", "station": "station"}
@@ -48,7 +47,7 @@ MIXED = [["rru"], ["rru", "rru"], ["rru", "plain"], ["plain"] * 3] * 3
 
 
 def fitted(path):
-    return calibrate(greenctl.load(path)).report.calibration
+    return greenctl.calibrate(path).calibration
 
 
 @pytest.mark.parametrize(("unit", "per_day"), [("wh", 24), ("kwh", 96), ("w", 24)])

@@ -49,6 +49,7 @@ def column_of(table_of):
         CLEAN + "\n,\nTotal,6.5\n",
         f"```csv\n{CLEAN}```\n",
         " CELL , Load\u00a0\n,[%]\nSüd , 1.5%\n  \n007,2\nCELL,Load\nNA,3",
+        CLEAN.replace("load\n", "load\n-,-\n"),
         ",cell,load\n0,Süd,1.5\n1,007,2\n2,NA,3\n",
         '"cell", "load"\n"Süd", "1.5"\n"007", "2"\n"NA", "3"\n',
     ],
@@ -88,6 +89,11 @@ def test_a_file_past_the_limit_is_refused(table_of, monkeypatch):
     for content in (CLEAN.encode() * 20, gzip.compress(CLEAN.encode() * 20)):
         with pytest.raises(TableError, match="larger than the limit"):
             table_of(content)
+
+
+def test_valid_utf8_is_never_taken_for_another_encoding(table_of):
+    table = table_of("site,lon\n" + "S01,\u221229.99872\n" * 36)
+    assert table.numbers("lon")[0] == -29.99872
 
 
 def test_a_stated_encoding_is_used(table_of):
@@ -168,7 +174,7 @@ def test_where_keeps_row_numbers(table_of):
     table = table_of(CLEAN)
     assert table.where({"cell": "007"}).row_number(0) == 3
     with pytest.raises(TableError, match="did you mean `Süd`"):
-        table.where({"cell": "Sud"})
+        table.where({"cell": "süd-"})
 
 
 def test_parquet_keeps_types_and_zones(tmp_path):

@@ -138,7 +138,8 @@ def _holdout_start(counters: Counters, clock: Clock) -> int:
 def _over_peak(load: NDArray[np.float32], holdout_start: int) -> NDArray[np.float32]:
     """Scale by each cell's training maximum. A cell that has none cannot be scored."""
     peak = np.fmax.reduce(load[:, :holdout_start], axis=1, initial=0, keepdims=True)
-    return load / np.where(peak > 0, peak, np.nan).astype(np.float32)
+    peak[peak == 0] = np.nan
+    return np.divide(load, peak, dtype=np.float32)
 
 
 def _quality(

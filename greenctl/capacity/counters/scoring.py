@@ -42,10 +42,10 @@ class Score:
 def allowed_shortfalls(periods: ArrayLike, limit: float) -> NDArray[np.float64]:
     """Return how many of `periods` may be short in training if later days are to keep `limit`.
 
-    That leaves room for days that differ, and for chance. It is negative for too few periods.
+    That leaves room for days that differ, and for chance.
     """
     expected = _SPENT_SHARE * limit * np.asarray(periods)
-    return expected - np.sqrt(expected + 0.01)
+    return np.maximum(expected - np.sqrt(expected) - 0.5, 0)
 
 
 def score_plan(fleet: Fleet, plan: Plan, start: int) -> Score:

@@ -34,7 +34,7 @@ def best_rule(fleet: Fleet) -> Rule:
         middle = (low + high) // 2
         rule = _search(fleet, start, split, _HEADROOMS[middle])
         short, served = score_plan(fleet, rule_plan(fleet, rule, split, stop), split).counts()
-        holds = short <= max(float(allowed_shortfalls(served, limit)), 0)
+        holds = short <= allowed_shortfalls(served, limit)
         low, high = (low, middle) if holds else (middle + 1, high)
     return _search(fleet, start, stop, _HEADROOMS[high])
 
@@ -67,7 +67,7 @@ def _search(fleet: Fleet, start: int, stop: int, headroom: float) -> Rule:
                 thresholds[cell] = value
             load[covers] += np.where(saving, np.nan_to_num(added), 0)
     newest = seen(fleet, load)
-    for cell in np.flatnonzero((rule.step != OFF) & (hardware.top > 0) & enough):
+    for cell in np.flatnonzero((rule.step != OFF) & (hardware.top > 0) & enough).tolist():
         steps = slice(hardware.top[cell] + 1)
         ladder = tuple(hardware.capacity[cell, steps]), tuple(hardware.awake_w[cell, steps])
         settings = _ladder_settings(*ladder, hardware.max_load, short_above)
