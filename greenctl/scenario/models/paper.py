@@ -16,7 +16,7 @@ class PaperRewards(Section):
     """L1: nothing is pending, and the cells draw at least their first sleep level's power."""
     below_sleep: Coefficient = 1
     """L2: nothing is pending, and the cells draw at most that."""
-    late: Coefficient = -20
+    late: Coefficient = -200
     """L3: a pending packet has reached its deadline."""
     on_time: Coefficient = 1.1
     """L4: packets are pending, and none has."""
