@@ -1,5 +1,7 @@
 """UE types: their deadlines, and their traffic as files or as a captured trace."""
 
+import re
+
 import numpy as np
 
 from greenctl.network.mixes import split_users
@@ -12,6 +14,12 @@ from greenctl.scenario.wording import counted
 
 FEWEST_PACKETS = 10
 LARGEST_PACKET_BYTES = 1e12
+_SECONDS = {
+    "ms|msec|millis|milliseconds": 1e-3,
+    "us|µs|μs|usec|micros|microseconds": 1e-6,
+    "ns|nsec|nanos|nanoseconds": 1e-9,
+}
+_BYTES = {"bits?": 1 / 8, "kb|kbytes?|kilobytes": 1e3, "mb|mbytes?|megabytes": 1e6}
 
 
 def types_in_use(scenario: Scenario) -> list[str]:
@@ -52,6 +60,12 @@ def _compile_user_type(scenario: Scenario, name: str) -> UserType:
     return UserType(name, deadline_s, float(trace.size_bits.mean()), gap_s, trace)
 
 
+def _scale(header: str, units: dict[str, float]) -> float:
+    """Return the size of the unit that a header ends in, as `time_ms` and `Size (bits)` do."""
+    words = re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z]{2})(?=[A-Z])", " ", header).lower()) or [""]
+    return next((size for unit, size in units.items() if re.fullmatch(unit, words[-1])), 1.0)
+
+
 def read_trace(traffic: TraceTraffic) -> Trace:
     """Read a trace's packets in order of time. Rows of no size are no packets."""
     from greenctl.tables.errors import TableError
@@ -61,8 +75,11 @@ def read_trace(traffic: TraceTraffic) -> Trace:
     table = read_table(
         traffic.file, [time, size, *traffic.where], sheet=traffic.sheet, encoding=traffic.encoding
     ).where(traffic.where)
-    time_s = table.numbers(time)
-    size_bytes = table.numbers(size, whole=True, minimum=0, maximum=LARGEST_PACKET_BYTES)
+    time_s = table.numbers(time) * _scale(time, _SECONDS)
+    unit = _scale(size, _BYTES)
+    size_bytes = unit * table.numbers(
+        size, whole=unit <= 1, minimum=0, maximum=LARGEST_PACKET_BYTES
+    )
     order = np.argsort(time_s, kind="stable")
     order = order[size_bytes[order] > 0]
     if len(order) < FEWEST_PACKETS:

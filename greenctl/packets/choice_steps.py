@@ -16,6 +16,7 @@ from greenctl.packets.learned import begin_choices
 from greenctl.packets.policies import Policy
 from greenctl.packets.runs import Runs
 from greenctl.problems import InputError
+from greenctl.scenario.wording import quoted
 
 
 class ChoiceSteps:
@@ -53,6 +54,8 @@ class Option(NamedTuple):
 
 class Choice:
     """A cell's or user's turn. It is valid only during the call that receives it."""
+
+    feature_names = FEATURE_NAMES
 
     def __init__(self, steps: ChoiceSteps) -> None:
         self._steps = steps
@@ -95,6 +98,8 @@ class Choice:
 
     def feature(self, name: str) -> NDArray[np.float32]:
         """Return one of the learners' features for each option."""
+        if name not in FEATURE_NAMES:
+            raise InputError(f"there is no feature {quoted(name)}, only {', '.join(FEATURE_NAMES)}")
         return self._steps.features[0, : len(self), FEATURE_NAMES.index(name)]
 
     @property

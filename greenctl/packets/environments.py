@@ -73,6 +73,8 @@ class NetworkVectorEnv(VectorEnv[Observation, Ints, Any]):
 
     def act(self, actions: Any) -> tuple[Floats, Flags]:
         """Step without restarting. A masked action counts as the last allowed one."""
+        if not self._replication:
+            raise gymnasium.error.ResetNeeded("call reset() before step()")
         choices = np.array(actions, np.int64).reshape(self.num_envs)
         self._steps.step(np.maximum(choices, 0))
         before, self._saved = self._saved, self._total_reward()

@@ -95,10 +95,10 @@ def packet_figures(
         delays={
             kind.name: DelayCurve(
                 deadline_ms=kind.deadline_s * 1e3,
-                delay_ms=delay_quantiles_ms(network, counts, _SHARES).round(4).tolist(),
+                delay_ms=delays_ms.round(4).tolist(),
                 share_pct=(100 * _SHARES).round(4).tolist(),
             )
-            for kind, counts in zip(network.user_types, measured.delays, strict=True)
-            if counts.any()
+            for row, kind in enumerate(network.user_types)
+            if (delays_ms := delay_quantiles_ms(network, measured, [row], _SHARES)) is not None
         },
     )

@@ -1,10 +1,11 @@
 """From what the kernel counted to the parts of the report, in users' units."""
 
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
 
-from greenctl.network.packet_network import Floats, Ints, PacketNetwork
+from greenctl.network.packet_network import Floats, PacketNetwork
 from greenctl.packets.kernel.state import (
     DELAY_BINS,
     DELAY_BINS_PER_OCTAVE,
@@ -26,13 +27,28 @@ from greenctl.results.packet import (
 _BIN_EDGES = 2 ** (np.arange(DELAY_BINS + 1) / DELAY_BINS_PER_OCTAVE + DELAY_LOWEST_OCTAVE)
 
 
-def delay_quantiles_ms(network: PacketNetwork, counts: Ints, shares: Floats) -> Floats:
-    """Return quantiles of a histogram that is not empty. A bin is 1.1% wide."""
-    below = np.concatenate([[0], np.cumsum(counts)])
+def delay_quantiles_ms(
+    network: PacketNetwork, measured: Measurement, kinds: Iterable[int], shares: Floats
+) -> Floats | None:
+    """Return quantiles of the delays of some UE types, or None if they had no packet delivered."""
+    histograms = [
+        (_BIN_EDGES * network.user_types[kind].deadline_s * 1e3, measured.delays[kind])
+        for kind in kinds
+        if measured.delays[kind].any()
+    ]
+    if not histograms:
+        return None
+    delays_ms = np.unique([edges for edges, _ in histograms])
+    below = np.sum(
+        [
+            np.interp(delays_ms, edges, np.append(0, counts.cumsum()))
+            for edges, counts in histograms
+        ],
+        axis=0,
+    )
     ranks = np.maximum(shares * below[-1], 1e-9)
     bins = np.searchsorted(below, ranks) - 1
-    within = (ranks - below[bins]) / counts[bins]
-    return (_BIN_EDGES[bins] + within * np.diff(_BIN_EDGES)[bins]) * network.slot_s * 1e3
+    return delays_ms[bins] + (ranks - below[bins]) / np.diff(below)[bins] * np.diff(delays_ms)[bins]
 
 
 def _service(network: PacketNetwork, measured: Measurement, users: Any) -> dict[str, Any]:
@@ -47,10 +63,12 @@ def _service(network: PacketNetwork, measured: Measurement, users: Any) -> dict[
     return {name: value.item() for name, value in service.items()}
 
 
-def _percentiles(network: PacketNetwork, counts: Ints) -> dict[str, Any]:
-    if not counts.any():
+def _percentiles(
+    network: PacketNetwork, measured: Measurement, kinds: Iterable[int]
+) -> dict[str, Any]:
+    delays = delay_quantiles_ms(network, measured, kinds, np.array([0.5, 0.95, 0.99]))
+    if delays is None:
         return {}
-    delays = delay_quantiles_ms(network, counts, np.array([0.5, 0.95, 0.99]))
     return dict(zip(("delay_p50_ms", "delay_p95_ms", "delay_p99_ms"), delays.tolist(), strict=True))
 
 
@@ -67,7 +85,7 @@ def _users_qos(network: PacketNetwork, measured: Measurement) -> dict[str, Any]:
             kind.name: TypeService(
                 deadline_ms=kind.deadline_s * 1e3,
                 **_service(network, measured, network.users.type == row),
-                **_percentiles(network, measured.delays[row]),
+                **_percentiles(network, measured, [row]),
             )
             for row, kind in enumerate(network.user_types)
             if row in network.users.type
@@ -87,7 +105,7 @@ def summarize_qos(
         max_late_pct=max_late_pct,
         dropped_packets=int(measured.users["dropped"].sum()),
         **_service(network, measured, slice(None)),
-        **_percentiles(network, measured.delays.sum(axis=0)),
+        **_percentiles(network, measured, range(len(network.user_types))),
         **(_users_qos(network, measured) if by_user and network.users.names else {}),
     )
 

@@ -59,11 +59,19 @@ def _changes(blueprint: Blueprint, rule: Rule) -> Iterator[Change]:
             yield moving(others["user"][position : position + 1], others["link"][[position]])
 
 
+def _like_depths(blueprint: Blueprint, rule: Rule, home: Ints) -> Ints:
+    """Return safe depths for new homes: for cells with users, no deeper than the rule has dared."""
+    cells = np.arange(len(rule.depth))
+    dared = rule.depth[np.isin(cells, _serving(blueprint, rule.home))].max(initial=0)
+    safe = deepest_levels(blueprint, home)
+    return np.where(np.isin(cells, _serving(blueprint, home)), np.minimum(safe, dared), safe)
+
+
 def _changed(blueprint: Blueprint, rule: Rule, changes: list[Change]) -> Rule:
     home, depth = rule.home.copy(), rule.depth.copy()
     for change in changes:
         home[change.users] = change.links
-    safe = deepest_levels(blueprint, home)
+    safe = _like_depths(blueprint, rule, home)
     for change in changes:
         depth[change.cells] = safe[change.cells] if change.depth is None else change.depth
     return replace(rule, home=home, depth=depth)
@@ -142,11 +150,17 @@ def tune(
     trials = [calibrated(strongest)]
     if blueprint.sim.cells["ssb_period"].any():
         trials.append(calibrated(replace(strongest, waits_for_last_ssb=False)))
+    # Waking in time leaves no time to send, so tight deadlines may need lighter levels.
+    has_users = np.isin(np.arange(len(strongest.depth)), _serving(blueprint, strongest.home))
+    for cap in range(strongest.depth[has_users].max(initial=0) - 1, -1, -1):
+        if best_of(trials).rank[0] > 0:
+            depth = np.where(has_users, np.minimum(strongest.depth, cap), strongest.depth)
+            trials.append(calibrated(replace(strongest, depth=depth)))
     first = best_of(trials).policy
     for tolerance in TOLERANCES:
         home = gather(blueprint, tolerance)
         if not any(np.array_equal(home, trial.policy.home) for trial in trials):
-            rule = replace(first, home=home, depth=deepest_levels(blueprint, home))
+            rule = replace(first, home=home, depth=_like_depths(blueprint, first, home))
             trial = judge.trial(rule)
             is_promising = trial.measured.power_w < best_of(trials).measured.power_w
             trials.append(calibrated(rule) if is_promising else trial)

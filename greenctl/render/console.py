@@ -2,10 +2,12 @@
 
 import json
 import sys
+from copy import copy
+from dataclasses import replace
 from typing import Any
 
 from rich import box
-from rich.console import Console, RenderableType
+from rich.console import Console, ConsoleOptions, RenderableType, RenderResult
 from rich.table import Table
 from rich.text import Text
 
@@ -27,9 +29,32 @@ def plain(value: object, style: str = "") -> Text:
     return Text(visible(str(value)), style)
 
 
+class _FittingTable(Table):
+    """Where the figures do not fit side by side, they go on in a second table below."""
+
+    def __rich_console__(self, console: Console, options: ConsoleOptions) -> RenderResult:
+        widths = [
+            1 + max(console.measure(cell).maximum for cell in (column.header, *column.cells))
+            for column in self.columns
+        ]
+        names = [n for n, column in enumerate(self.columns) if column.justify == "left"]
+        room = options.max_width - sum(widths[number] + 1 for number in names)
+        parts, used = [list(names)], 0
+        for number in range(len(names), len(widths)):
+            used += widths[number] + 1
+            if used > room + 2 > options.max_width / 3 and len(parts[-1]) > len(names):
+                parts, used = [*parts, list(names)], widths[number] + 1
+            parts[-1].append(number)
+        for position, numbers in enumerate(parts):
+            part = copy(self)
+            part.columns = [replace(self.columns[n], _index=at) for at, n in enumerate(numbers)]
+            part.title = Text(" ") if position else self.title
+            yield from Table.__rich_console__(part, console, options)
+
+
 def table(*headers: str, title: str | None = None, text_columns: int = 1) -> Table:
     """Return an empty table. The first `text_columns` align left, and the figures right."""
-    result = Table(
+    result = _FittingTable(
         box=box.SIMPLE_HEAD,
         show_edge=False,
         pad_edge=False,

@@ -33,9 +33,18 @@ def render(view: NetworkView, everything: bool = False) -> RenderableType:
             coverage_text.cells(packet, most_rows),
             *coverage_text.users(packet, most_rows),
         ]
+        parts += [_surfaces(packet, most_rows)] if packet.surfaces else []
     if view.ladders:
         parts.append(ladder_text.render(view.ladders))
     return Group(*[spaced for part in parts for spaced in (Text(), part)][1:])
+
+
+def _surfaces(packet: PacketView, most_rows: int | None) -> RenderableType:
+    result = table("Surface", "x m", "y m", "Elements", "Power W")
+    for name, ris in list(packet.surfaces.items())[:most_rows]:
+        figures = f"{ris.x_m:,.1f}", f"{ris.y_m:,.1f}", f"{ris.elements:,}", f"{ris.power_w:,.3f}"
+        result.add_row(plain(name), *figures)
+    return Group(result, plain("The link budgets above are those of the direct paths.", FAINT))
 
 
 def _headline(view: NetworkView) -> Iterator[Text]:

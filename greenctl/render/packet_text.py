@@ -10,9 +10,10 @@ from greenctl.render import ris_text
 from greenctl.render.console import BAD, CAUTION, FAINT, GOOD, plain, table
 from greenctl.results.packet import CellUse, Delays, PacketQos, PacketReport, StateUse
 from greenctl.results.report import Energy, saving_pct
-from greenctl.scenario.wording import listed
+from greenctl.scenario.wording import listed, quoted
 
 SHOWN_CELLS = 8
+SHOWN_TYPES = 5
 
 
 def _watts(value: float) -> str:
@@ -39,6 +40,11 @@ def _verdict(report: PacketReport) -> Iterator[Text]:
         f": {_late(qos.late_pct)} of {qos.packets:,} packets late (limit {qos.max_late_pct:g}%)",
         f", {qos.dropped_packets:,} of them dropped" if qos.dropped_packets else "",
     )
+    kinds = (qos.by_ue_type or {}).items()
+    above = [(name, kind.late_pct) for name, kind in kinds if kind.late_pct > qos.max_late_pct]
+    if qos.met and above:
+        named = ", ".join(f"{quoted(name)} has {_late(pct)}" for name, pct in above[:SHOWN_TYPES])
+        yield plain(f"The limit is for all packets together: {named} late", CAUTION)
     if qos.uncovered_users:
         yield plain(
             f"No cell covers {listed(qos.uncovered_users)}: their packets are late", CAUTION
@@ -134,7 +140,9 @@ def _cells(report: PacketReport) -> Table:
 
 
 def _delays(qos: PacketQos) -> Table:
-    result = table("UE type", "deadline ms", "p50 ms", "p95 ms", "p99 ms", "late", "Mbit/s")
+    result = table(
+        "UE type", "deadline ms", "p50 ms", "p95 ms", "p99 ms", "late", "size/delay Mbit/s"
+    )
     for name, kind in (qos.by_ue_type or {}).items():
         result.add_row(plain(name), f"{kind.deadline_ms:g}", *_delay_columns(kind))
     return result

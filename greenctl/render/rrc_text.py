@@ -60,7 +60,7 @@ def _cells(report: RrcReport) -> RenderableType:
         cells.sort(key=lambda item: -item[1].shortfall_pct)
         title = f"The {MOST_CELLS} of {len(cells):,} cells that are short most often"
     quantile = f"{100 - report.qos.max_shortfall_pct:g}%"
-    headers = ["Bearers", quantile, "Capacity", "Short", "Mbit/s", "Power (W)"]
+    headers = ["Bearers", quantile, "Capacity", "Short", "Asked Mbit/s", "Power (W)"]
     rows = table("Cell", "State", *headers, "", title=title, text_columns=2)
     rows.columns[-1].justify = "left"
     for name, cell in cells[:MOST_CELLS]:

@@ -132,6 +132,15 @@ class TypeView(Part):
     trace_s: float | None = None
 
 
+class SurfaceView(Part):
+    """A surface that is in use."""
+
+    x_m: float
+    y_m: float
+    elements: int
+    power_w: float
+
+
 class PacketView(Part):
     """The packet study's network."""
 
@@ -141,6 +150,7 @@ class PacketView(Part):
     ue_types: dict[str, TypeView]
     cells: dict[str, CellView]
     users: dict[str, UserView]
+    surfaces: dict[str, SurfaceView] = {}
 
 
 class NetworkView(Part):

@@ -46,7 +46,7 @@ def build_pools(
             gains.append(np.pad(gain, ((0, 0), (0, 0), (0, width - len(links.snr)))))
     return SurfacePools(
         names=tuple(links.name for links in surfaces),
-        power_w=np.array([s.surface.elements * s.surface.element_mw / 1000 for s in surfaces]),
+        power_w=np.array([s.surface.power_w for s in surfaces]),
         always_on=np.array([links.surface.powered == "always" for links in surfaces]),
         link_surface=placement.link_surface,
         link_index=placement.link_index,

@@ -22,6 +22,10 @@ from greenctl.scenario.values import FLAGS, Reader
 from greenctl.scenario.wording import closest, quoted
 
 _SALVAGE_ROUNDS = 4
+_DEFINES_NO_NAMES = {
+    *("name", "channel", "ris", "bearer", "ue_groups", "counters", "measured_energy", "tariff"),
+    *("control", "qos", "simulation", "optimizers", "variants", "tests"),
+}
 _LEFT_TO_HEIRS = {"missing-key", "removes-nothing"}
 
 
@@ -112,7 +116,7 @@ def _cross_check(scenario: Scenario) -> list[Problem]:
 def _is_misspelt(missing: Problem, problems: list[Problem]) -> bool:
     """Tell whether a key is missing only because of a slip that is reported already."""
     hint = f"did you mean {quoted(missing.path[-1])}?" if missing.path else ""
-    return any(p.path[:-1] == missing.path[:-1] and p.hint == hint for p in problems)
+    return any(p.path[:-1] == missing.path[:-1] and str(p.hint).startswith(hint) for p in problems)
 
 
 def _salvage(values: dict[str, Any], tree: Node, found: list[Problem]) -> list[Problem]:
@@ -148,6 +152,7 @@ def _stands_alone(problem: Problem, tree: Node, damaged: set[KeyPath]) -> bool:
         return False
     if problem.code == "unknown-name":
         names = {str(node.value), str(problem.path[-1])}
-        return not any(len(path) < 2 or path[1] in names for path in damaged)
+        defining = (path for path in damaged if not path or path[0] not in _DEFINES_NO_NAMES)
+        return not any(len(path) < 2 or path[1] in names for path in defining)
     about_itself = problem.code == "mix-sum" or problem.path[0] == "radios"
     return about_itself and problem.path[:2] not in damaged

@@ -43,6 +43,17 @@ def right_form(key: str, text: str) -> str | None:
     return f"{reason}: write {quoted(f'{key}: {value:.10g}')}"
 
 
+def in_unit_of(key: str, typed_key: str, text: str) -> str | None:
+    """Return `key: value` for a value that was given under a key with another unit."""
+    try:
+        value = _converted(
+            float(text), *(name.rpartition("_")[2].lower() for name in (typed_key, key))
+        )
+    except (ValueError, OverflowError):
+        return None
+    return None if value is None else quoted(f"{key}: {value:.10g}")
+
+
 def _converted(value: float, unit: str, wanted: str) -> float | None:
     if unit == "dbm" and wanted != "dbm":
         value, unit = round(10 ** (value / 10), 3), "mw"

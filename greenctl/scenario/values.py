@@ -11,6 +11,7 @@ from greenctl.scenario import limits
 from greenctl.scenario.models.scenario import Scenario
 from greenctl.scenario.nodes import Node
 from greenctl.scenario.shapes import Shape, shape_of
+from greenctl.scenario.units import in_unit_of
 from greenctl.scenario.wording import closest, quoted, suggestion
 
 FLAGS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
@@ -35,7 +36,7 @@ def in_range(value: float) -> bool:
     return value == 0 or limits.SMALLEST_NUMBER <= abs(value) <= limits.LARGEST_NUMBER
 
 
-def unknown_key(path: KeyPath, shape: Shape) -> Problem:
+def unknown_key(path: KeyPath, shape: Shape, written: object = None) -> Problem:
     """Return the problem with a key that its section does not have."""
     key = str(path[-1])
     if key[:1].isdigit():
@@ -48,6 +49,9 @@ def unknown_key(path: KeyPath, shape: Shape) -> Problem:
         hint = suggestion(key, shape.fields)
         if len(other_unit) == 1 and closest(key, shape.fields) in (None, other_unit[0]):
             hint = f"did you mean {quoted(other_unit[0])}?"
+        for known in other_unit:
+            if isinstance(written, str) and (form := in_unit_of(known, key, written)):
+                hint = f"did you mean {quoted(known)}? Then write {form}"
     return Problem("unknown-key", path, f"unknown key {quoted(key)}", hint)
 
 
@@ -87,7 +91,7 @@ class Reader:
             expected = shape.fields.get(key) or shape.named
             if expected is None:
                 if shape.models and len(self.problems) < limits.DIAGNOSTICS:
-                    self.problems.append(unknown_key((*path, key), shape))
+                    self.problems.append(unknown_key((*path, key), shape, node.value))
             elif node.value is not None or expected.anything:
                 values[key] = self.value(node, expected, (*path, key))
             elif key not in shape.fields and len(self.problems) < limits.DIAGNOSTICS:

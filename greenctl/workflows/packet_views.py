@@ -16,6 +16,7 @@ from greenctl.results.network import (
     LinkView,
     PacketView,
     RadioView,
+    SurfaceView,
     TypeView,
     UserView,
     ZoomView,
@@ -30,8 +31,15 @@ def describe_packets(scenario: Scenario) -> PacketView:
     loads = estimate_loads(network)
     cell_counts = np.bincount(network.cells.radio, minlength=len(network.radios)).tolist()
     user_counts = np.bincount(network.users.type).tolist()
+    surfaces = {
+        name: SurfaceView(x_m=ris.x_m, y_m=ris.y_m, elements=ris.elements, power_w=ris.power_w)
+        for name, ris in scenario.ris.items()
+        if scenario.control.ris
+    }
+    surfaces_w = sum(surface.power_w for surface in surfaces.values())
     return PacketView(
-        full_load_power_w=math.fsum(network.cells.full_load_w),
+        full_load_power_w=math.fsum(network.cells.full_load_w) + surfaces_w,
+        surfaces=surfaces,
         channel=_channel(compiled),
         radios=list(map(_radio, network.radios, cell_counts)),
         ue_types={

@@ -77,6 +77,8 @@ def evaluation(scenario: Scenario, policy: Policy, study: str | None = None) -> 
         return Run(scenario, chosen.name, policy)
     if isinstance(policy, str) and not names_a_folder(policy, Path(policy)):
         hint = suggestion(policy, supported)
+        if policy in algos_of(scenario):
+            hint = f"train it with `optimize --algo {policy}`, then name the run's folder"
         raise InputError(f"{quoted(policy)} is neither a fixed policy nor a run's folder: {hint}")
     saved = policy if isinstance(policy, SavedRun) else open_run(policy)
     having = [STUDIES[saved.report.study]]

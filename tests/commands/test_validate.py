@@ -57,3 +57,16 @@ def test_exit_statuses(cli, three_cell, tmp_path):
     assert cli("validate", three_cell, "--set", "no-value").exit_code == 2
     assert cli("validate", three_cell, "--format", "xml").exit_code == 2
     assert "Did you mean 'validate'?" in cli("valdate").stderr
+
+
+def test_a_bad_channel_hides_no_dangling_name(cli, examples):
+    changes = ["channel.model=powerlaw", "cells.bs1.band=acess"]
+    result = cli("validate", examples / "three-cell.yaml", *(f"--set={one}" for one in changes))
+    assert "unknown-choice" in result.output
+    assert "did you mean `access`?" in result.output
+
+
+def test_a_key_in_another_unit_gets_its_value_converted(cli, examples, write):
+    text = (examples / "three-cell.yaml").read_text(encoding="utf-8")
+    typed = text.replace("transition_ms: 0.071", "transition_us: 71")
+    assert "write `transition_ms: 0.071`" in cli("validate", write("net.yaml", typed)).output

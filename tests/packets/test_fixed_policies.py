@@ -1,5 +1,7 @@
 """Whole runs of the fixed policies, against figures known from elsewhere."""
 
+import json
+
 import numpy as np
 import pytest
 from hypothesis import given, settings
@@ -89,3 +91,49 @@ def test_every_valid_scenario_runs_and_tuned_is_no_worse_than_the_plain_rules(se
     for cell in report.cells.values():
         assert sum(use.time_pct for use in cell.states.values()) == pytest.approx(100)
     assert render(report)
+
+
+def test_tuned_falls_back_on_a_lighter_level_when_waking_leaves_no_time_to_send():
+    sleep = {
+        "light": {"power_w": 2, "transition_ms": 0.05},
+        "deep": {"power_w": 1, "transition_ms": 2},
+    }
+    traffic = {"model": "ftp3", "size_bytes": 3500, "mean_interarrival_ms": 2000}
+    report = greenctl.evaluate(load(one_cell({"sleep": sleep}, traffic, deadline_ms=4.5)), "tuned")
+    assert report.qos.met
+    assert report.energy.mean_power_w == pytest.approx(2, rel=0.01)
+
+
+@pytest.mark.parametrize("deadline_ms", [37, 50, 100])
+def test_no_percentile_passes_the_deadline_when_nothing_is_late(deadline_ms):
+    radio = {"sleep": {"light": {"power_w": 2, "transition_ms": 1}}}
+    traffic = {"model": "ftp3", "size_bytes": 10, "mean_interarrival_ms": 500}
+    qos = greenctl.evaluate(load(one_cell(radio, traffic, deadline_ms)), "tuned").qos
+    assert qos.late_pct < 0.5
+    assert deadline_ms - 1.5 < qos.delay_p99_ms <= deadline_ms
+
+
+def test_the_verdict_names_a_type_that_the_pooled_limit_hides(cli, write):
+    document = one_cell(users=2)
+    rare = {"model": "ftp3", "size_bytes": 5000, "mean_interarrival_ms": 4000}
+    document["ue_types"]["rare"] = {"traffic": rare, "deadline_ms": 2}
+    document["ue_groups"]["g"]["mix"] = {"t": 0.5, "rare": 0.5}
+    result = cli("evaluate", write("net.yaml", json.dumps(document)), "--policy", "no-sleep")
+    assert "QoS met" in result.stdout
+    assert "`rare` has 100% late" in result.stdout
+
+
+@pytest.mark.parametrize(
+    ("time", "per_s", "size", "per_byte"),
+    [
+        ("time_ms", 1e3, "Size (bits)", 8),
+        ("timestampUs", 1e6, "size_kB", 1e-3),
+        ("Items", 1, "Length", 1),
+    ],
+)
+def test_a_traces_headers_give_its_units(write, time, per_s, size, per_byte):
+    rows = "".join(f"{number * per_s / 50},{1250 * per_byte:g}\n" for number in range(100))
+    file = str(write("trace.csv", f"{time},{size}\n{rows}"))
+    trace = {"model": "trace", "file": file, "columns": {"time_s": time, "size_bytes": size}}
+    (kind,) = packet_study.prepare(load(one_cell(traffic=trace))).network.user_types
+    assert (kind.mean_gap_s, kind.size_bits) == pytest.approx((0.02, 10_000))

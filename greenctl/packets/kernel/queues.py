@@ -9,6 +9,7 @@ from greenctl.packets.kernel.state import (
     DELAY_BINS,
     DELAY_BINS_PER_OCTAVE,
     DELAY_LOWEST_OCTAVE,
+    EPSILON,
     NEVER,
     Record,
     Sim,
@@ -79,12 +80,12 @@ def deliver(sim: Sim, user: Record, cell: Record, time: float) -> None:
     """Count the head of the queue as finished at `time`, and free its place."""
     place = user.head
     packet = sim.packets[place]
-    delay = max(time - packet.time, 2.0**DELAY_LOWEST_OCTAVE)
+    delay = max(time - packet.time, EPSILON)
     user.delivered += 1
     user.delay_sum += delay
     user.throughput_sum += packet.bits / delay
-    position = int((math.log2(delay) - DELAY_LOWEST_OCTAVE) * DELAY_BINS_PER_OCTAVE)
-    sim.delays[user.type, min(position, DELAY_BINS - 1)] += 1
+    position = int((math.log2(delay / user.deadline) - DELAY_LOWEST_OCTAVE) * DELAY_BINS_PER_OCTAVE)
+    sim.delays[user.type, min(max(position, 0), DELAY_BINS - 1)] += 1
     if delay > user.deadline:
         user.late += 1
         cell.cost_offset += sim.run.late_cost

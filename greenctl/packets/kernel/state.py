@@ -28,9 +28,10 @@ STOPPED, NEEDS_ROOM = -1, -2
 # A cell's time goes to these two, then to each level, then to sending at each zoom.
 IN_TRANSITION, IN_SSB, IN_LEVEL = range(3)
 
+# Delays are counted as ratios to the deadline, so that no bin mixes late packets with others.
 DELAY_BINS_PER_OCTAVE = 64
-DELAY_LOWEST_OCTAVE = -8
-DELAY_BINS = 32 * DELAY_BINS_PER_OCTAVE
+DELAY_LOWEST_OCTAVE = -20
+DELAY_BINS = 40 * DELAY_BINS_PER_OCTAVE
 
 
 def _record(ints: str = "", floats: str = "", keys: str = "") -> np.dtype[np.void]:

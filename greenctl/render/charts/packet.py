@@ -153,12 +153,9 @@ def _energy_by_state(cells: Mapping[str, CellUse], colours: Mapping[str, str]) -
 
 
 def _resolved(curve: DelayCurve, service: Service) -> DelayCurve:
-    """Return the part of a curve that its packets resolve, and keep it true to the late count.
-
-    The curve comes from a histogram, one bin of which has delays on both sides of the deadline.
-    """
+    """Return the part of a curve that its packets resolve."""
     points = [
-        (min(delay_ms, curve.deadline_ms) if 100 - share > service.late_pct else delay_ms, share)
+        (delay_ms, share)
         for delay_ms, share in zip(curve.delay_ms, curve.share_pct, strict=True)
         if 100 - share >= 100 / max(service.packets, 1)
     ]

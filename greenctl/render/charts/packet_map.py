@@ -46,8 +46,8 @@ def network_map(figures: PacketFigures) -> Chart:
     notes = ["Each user has the colour of the cell that last served it."]
     if any(cell.radii_m for cell in cells):
         notes.append("Rings are the zoom levels' coverage.")
-    if not all(cell.radii_m for cell in cells):
-        notes.append("A cell without a radius is shaded out to the median of its users.")
+    if any(cell.azimuth_deg is not None and not cell.radii_m for cell in cells):
+        notes.append("Wedges show where sectors point, not how far they reach.")
     return Chart(
         "map",
         "Coverage and association",
@@ -69,7 +69,7 @@ def _draw(figure: Figure, figures: PacketFigures) -> None:
     distance_m = np.hypot(*(served - sites[cell]).T)
     # Under wrap-around a user may be served from the far side, and its line would cross the map.
     is_near = distance_m <= 3 * np.median(distance_m) if len(cell) else slice(0)
-    _draw_coverage(axes, figures, cell[is_near], distance_m[is_near], colours)
+    _draw_coverage(axes, figures, float(np.median(distance_m)) / 2 if len(cell) else 1, colours)
     links = np.stack([served, sites[cell]], axis=1)[is_near]
     width = 1.1 if len(cells) <= MOST_NAMED else 0.3 if is_dense else 0.5
     line_colours = colours[cell][is_near]
@@ -114,16 +114,10 @@ def _names(figures: PacketFigures) -> Iterator[tuple[tuple[float, float], str]]:
     yield from ((place, "\n".join(names)) for place, names in by_place.items())
 
 
-def _draw_coverage(
-    axes: Axes, figures: PacketFigures, serving: Any, distance_m: Any, colours: Any
-) -> None:
-    order = np.argsort(serving)
-    by_cell = np.split(distance_m[order], np.searchsorted(serving[order], range(1, len(colours))))
-    typical_m = float(np.median(distance_m)) if len(distance_m) else 1
+def _draw_coverage(axes: Axes, figures: PacketFigures, wedge_m: float, colours: Any) -> None:
     shapes, owners = [], []
-    for index, (cell, own_m) in enumerate(zip(figures.cells, by_cell, strict=True)):
-        reach_m = min(float(np.median(own_m)), 2 * typical_m) if len(own_m) else typical_m / 4
-        for radius_m in cell.radii_m or [reach_m]:
+    for index, cell in enumerate(figures.cells):
+        for radius_m in cell.radii_m or [wedge_m] * (cell.azimuth_deg is not None):
             shapes.append(_footprint(cell.position_m, radius_m, cell.azimuth_deg))
             owners.append(index)
     fill, edge = colours[owners].copy(), colours[owners].copy()

@@ -131,7 +131,7 @@ def _zoom_levels(radio: Radio, path: KeyPath) -> Iterator[Problem]:
             hint = "raise it, or lower the radio's `idle_w`"
             yield Problem("power-order", (*here, "active_w"), message, hint)
     for (small, inner), (large, outer) in pairwise(zoom_levels(radio).items()):
-        if radio.sending_w(inner) > radio.sending_w(outer):
+        if radio.awake_w <= radio.active_w and radio.sending_w(inner) > radio.sending_w(outer):
             message = (
                 f"zoom level {quoted(small)} covers no more than {quoted(large)} but draws more: "
                 f"{radio.sending_w(inner):g} W against {radio.sending_w(outer):g} W"

@@ -53,6 +53,10 @@ class Surface(Section):
         """How much work one configuration takes: elements times phases, counted as 8 at least."""
         return self.elements * 2 ** max(self.phase_bits, 3)
 
+    @property
+    def power_w(self) -> float:
+        return self.elements * self.element_mw / 1000
+
 
 class DccnSettings(Section):
     """Settings of DCCN, which learns a surface's phases."""
