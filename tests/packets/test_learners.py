@@ -175,9 +175,9 @@ def test_returns_follow_each_agents_own_decisions():
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        ({"first": np.zeros((3, 3))}, "damaged"),
-        ({"caution": np.array([1, 1, np.nan, 0])}, "damaged"),
-        ({"format": np.array([2])}, "later greenctl"),
+        ({"v1/scorer/first": np.zeros((3, 3))}, "damaged"),
+        ({"v1/guard/caution": np.array([1, 1, np.nan, 0])}, "damaged"),
+        ({"v2/scorer/first": np.zeros(1)}, "format that this release does not know"),
     ],
 )
 def test_a_foreign_policy_file_is_refused(change, message):
