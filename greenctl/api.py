@@ -15,7 +15,7 @@ from greenctl.scenario.models.scenario import Scenario
 from greenctl.workflows.checks import load_tree
 from greenctl.workflows.run import Policy, Run, evaluation, optimization
 from greenctl.workflows.run_folder import save_run
-from greenctl.workflows.saving import check_free, write_folder
+from greenctl.workflows.saving import check_free
 
 File = str | PathLike[str]
 
@@ -81,7 +81,7 @@ def calibrate(
 
     result = workflow.calibrate(load(scenario, set))
     if out is not None:
-        write_folder(Path(out), result.files)
+        result.save(Path(out))
     return result.report
 
 

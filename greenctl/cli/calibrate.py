@@ -3,7 +3,7 @@
 from greenctl.cli import options
 from greenctl.render.console import FAINT, plain, show, show_json
 from greenctl.workflows.run_folder import default_folder
-from greenctl.workflows.saving import check_free, write_folder
+from greenctl.workflows.saving import check_free
 
 
 def command(
@@ -29,5 +29,6 @@ def command(
         show_json(result.report.to_dict())
     else:
         show(render(result.report))
-    write_folder(folder, result.files)
-    show(plain(f"Saved the figures in {folder / YAML_FILE}", FAINT), stderr=True)
+    result.save(folder)
+    saved = f"Saved the figures in {folder / YAML_FILE}. To use them, name it last under `extends`."
+    show(plain(saved, FAINT), stderr=True)

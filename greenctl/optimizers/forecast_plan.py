@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 from greenctl.capacity.counters.clock import HOUR_S
 from greenctl.capacity.counters.features import History, features_of
 from greenctl.capacity.counters.fleet import Fleet
+from greenctl.capacity.counters.outages import silent_covers
 from greenctl.capacity.counters.planner import Plan, Planner
 from greenctl.capacity.counters.scoring import allowed_shortfalls, score_plan
 from greenctl.optimizers.forecast_model import centre_and_spread
@@ -27,7 +28,7 @@ class Planned:
 
     plan: Plan
     need: NDArray[np.float32]
-    """NaN where a cell has too little history."""
+    """NaN where a cell has too little history, or covers others and has fallen silent."""
 
 
 def run_forecast(fleet: Fleet, policy: CounterPolicy, day_ahead: bool) -> Planned:
@@ -45,6 +46,7 @@ def run_forecast(fleet: Fleet, policy: CounterPolicy, day_ahead: bool) -> Planne
         return Planned(planner.plan(need), need)
     origins = origins_of(fleet, periods, clock.periods, day_ahead)
     centre, spread = forecast(history_of(fleet, policy), [model], periods * 0, periods, origins)
+    centre[silent_covers(fleet, origins)] = np.nan
     stretch = origins if day_ahead else (periods - start) // clock.count(HOUR_S)
     firsts = np.flatnonzero(np.diff(stretch, prepend=-1)).tolist()
     limit = fleet.scenario.qos.max_shortfall_pct / 100

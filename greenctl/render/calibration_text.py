@@ -3,7 +3,7 @@
 from rich.console import Group, RenderableType
 from rich.text import Text
 
-from greenctl.render.console import FAINT, plain, table
+from greenctl.render.console import BAD, FAINT, plain, table
 from greenctl.results.calibration import CalibrationReport, Figure
 from greenctl.scenario.wording import counted
 
@@ -26,9 +26,13 @@ def render(report: CalibrationReport) -> RenderableType:
         for place, (key, figure) in enumerate([*figures, *(radio.saving_modes_w or {}).items()]):
             rows.add_row(plain("" if place else name), plain(key), *_cells(figure))
     rows.add_row("each station", "overhead", *_cells(result.station_overhead_w))
-    heading = Text.assemble(plain(f"{report.scenario}: ", "bold"), verdict)
+    name_text = plain(f"{report.scenario}: ", "bold")
     notes = [plain(note, FAINT) for note in result.notes]
-    return Group(heading, plain(others), Text(), rows, *notes)
+    if not result.has_figures:
+        heading = Text.assemble(name_text, ("no radio's figures could be fitted", BAD))
+        return Group(heading, Text(), rows, *notes)
+    notes += map(plain, result.next_steps)
+    return Group(Text.assemble(name_text, verdict), plain(others), Text(), rows, *notes)
 
 
 def _cells(figure: Figure) -> tuple[str, str, str]:

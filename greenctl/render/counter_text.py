@@ -25,13 +25,19 @@ def _verdict(report: CounterReport) -> Iterator[Text]:
         saved.append(f"{backtest.saved_cost:,.2f} {energy.currency or 'in cost'}")
     if backtest.saved_co2_kg is not None:
         saved.append(f"{backtest.saved_co2_kg:,.1f} kg of CO2")
-    days = report.held_out.days
+    held_out, days = report.held_out, report.held_out.days
+    span = f"{days:.3g} held-out day{'' if days == 1 else 's'}"
+    if held_out.unscored_periods:
+        share = held_out.scored_periods / (held_out.scored_periods + held_out.unscored_periods)
+        span = f"the {min(share, 0.999):.1%} of {span} that could be scored"
     saving = (
         f"{report.policy} saves {energy.saving_pct:.1f}% against as-operated:"
-        f" {', '.join(saved)} in {days:.3g} held-out day{'' if days == 1 else 's'}"
+        f" {', '.join(saved)} in {span}"
     )
     yield Text.assemble(plain(f"{report.scenario}: ", "bold"), plain(saving))
     short = f": short in {qos.shortfall_pct:.2f}% of periods (limit {qos.max_shortfall_pct:g}%)"
+    if qos.congested_pct > qos.max_shortfall_pct:
+        short += f", besides {qos.congested_pct:.2f}% congested with everything on"
     yield Text.assemble(("QoS met", GOOD) if qos.met else ("QoS missed", BAD), short)
     if report.day_ahead and not report.day_ahead.qos.met:
         yield plain("The day-ahead schedule missed the limit in its backtest.", CAUTION)
@@ -97,8 +103,9 @@ def _details(report: CounterReport) -> Iterator[Text]:
             more = ", ..." if len(names) > 2 else ""
             cells.append(f"{len(names):,} {words} ({', '.join(names[:2])}{more})")
     yield plain(f"Cells: {'; '.join(cells)}", FAINT)
-    yearly_kwh = report.backtest.saved_kwh * 365 / held_out.days
-    yield plain(f"Extrapolated to a year, the saving is {yearly_kwh:,.0f} kWh.", FAINT)
+    if (yearly_kwh := report.backtest.saved_kwh_per_year) is not None:
+        yearly = f"Extrapolated from the scored periods, a year's saving is {yearly_kwh:,.0f} kWh."
+        yield plain(yearly, FAINT)
 
 
 def _export(report: CounterReport) -> str:
@@ -108,6 +115,7 @@ def _export(report: CounterReport) -> str:
         "repeated row": export.repeated_rows,
         "blank period": export.blank_periods,
         "missing row": export.periods_without_row,
+        "zero period": export.zero_periods,
         "already-off period": export.already_off_periods,
         "clock change": export.clock_changes,
     }

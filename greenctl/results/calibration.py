@@ -43,6 +43,14 @@ class Calibration(Part):
     station_overhead_w: Figure
     """What a station draws beside its cells."""
     notes: list[str]
+    next_steps: list[str] = []
+    """What would determine an `active_w` or `idle_w` that is left open."""
+
+    @property
+    def has_figures(self) -> bool:
+        """Whether any figure that a scenario uses was fitted."""
+        figures = (f for r in self.radios.values() for f in (r.active_w, r.idle_w, r.off_w))
+        return any(figure is not None and figure.fitted is not None for figure in figures)
 
 
 class CalibrationReport(Part):

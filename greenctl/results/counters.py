@@ -19,8 +19,10 @@ class ExportQuality(Part):
     """Those whose repeated rows differ. The highest load was kept."""
     blank_periods: int
     periods_without_row: int
+    zero_periods: int = 0
+    """Loads of exactly 0 that were read as off or as unknown."""
     already_off_periods: int
-    """Those of the last two kinds that `blank: off` explains."""
+    """Those of the last three kinds that `blank: off` or `zero: off` explains."""
     clock_changes: int
 
 
@@ -51,10 +53,12 @@ class CounterQos(Qos):
 
 
 class Backtest(Part):
-    """Totals over the held-out days. An unscored period counts at its cell's mean power."""
+    """Totals over the scored periods of the held-out days. Nothing is added for the others."""
 
     kwh: float
     saved_kwh: float
+    saved_kwh_per_year: float | None = None
+    """Extrapolated from each scored cell's mean power."""
     cost: float | None = None
     saved_cost: float | None = None
     co2_kg: float | None = None

@@ -22,6 +22,8 @@ _UNIT = re.compile(
     r"(?i)[(\[].*[)\]]|%|-|#|°|units?|text|count|percent|deg(rees)?|dbm?|bytes|[ymdhs:/. -]{5,}"
     r"|[kmgµu]?(s|m|w|wh|hz|b|bit|bps|bit/s)"
 )
+_COUNTER_ID = re.compile(r"(?i)[a-z][a-z_.]*\d[\w.]*")
+_SUBHEADER_ROWS = 3
 
 
 def header_key(name: str) -> str:
@@ -91,7 +93,7 @@ def find_header(rows: Sequence[Sequence[str]], wanted: Wanted) -> Header:
 
 
 def data_rows(frame: pl.DataFrame, header: Header) -> pl.DataFrame:
-    """Drop empty rows, repeats of the header, a row of units and footers from a frame of text."""
+    """Drop empty rows, repeats of the header, rows of units or ids, and footers."""
     columns = [name for name in frame.columns if name != ROW]
     blank = pl.all_horizontal(
         pl.col(name).str.strip_chars().fill_null("") == "" for name in columns
@@ -103,12 +105,18 @@ def data_rows(frame: pl.DataFrame, header: Header) -> pl.DataFrame:
     dropped = frame.select(blank | repeat).to_series()
     if dropped.any():
         frame = frame.filter(~dropped)
-    cells = frame.select(columns)
-    start = int(len(frame) > 1 and _is_units_row(_filled(cells, 0), _filled(cells, 1)))
-    end = len(frame)
-    while end > max(start + 1, len(frame) - _FOOTER_ROWS) and _is_footer(cells, start, end - 1):
+    for _ in range(_SUBHEADER_ROWS):
+        top = frame.select(columns).head(HEAD_ROWS)
+        if len(top) < 2 or not _is_subheader(top):
+            break
+        # Files that were joined repeat it with the header.
+        same = pl.all_horizontal(pl.col(name).eq_missing(top[name][0]) for name in columns)
+        is_missing = all(text == "-" for text in _filled(top, 0).values())
+        frame = frame[1:] if is_missing else frame.filter(~same)
+    cells, end = frame.select(columns), len(frame)
+    while end > max(1, len(frame) - _FOOTER_ROWS) and _is_footer(cells, end - 1):
         end -= 1
-    return frame[start:end]
+    return frame[:end]
 
 
 def _filled(cells: pl.DataFrame, index: int) -> dict[str, str]:
@@ -116,13 +124,19 @@ def _filled(cells: pl.DataFrame, index: int) -> dict[str, str]:
     return {column: text.strip() for column, text in row.items() if text and text.strip()}
 
 
-def _is_units_row(row: dict[str, str], below: dict[str, str]) -> bool:
-    over_numbers = any(below.get(column, "").lstrip("-")[:1].isdigit() for column in row)
-    return over_numbers and all(_UNIT.fullmatch(text) for text in row.values())
+def _is_subheader(top: pl.DataFrame) -> bool:
+    """Tell whether the first row holds units, or the ids of counters, above columns of numbers."""
+    row = _filled(top, 0)
+    numeric = {column for column in row if top[column][1:].str.contains(r"^\s*-?\d").any()}
+    unlabelled = top.columns[0] not in row
+    return bool(numeric) and all(
+        _UNIT.fullmatch(text) or (unlabelled and column in numeric and _COUNTER_ID.fullmatch(text))
+        for column, text in row.items()
+    )
 
 
-def _is_footer(cells: pl.DataFrame, first: int, index: int) -> bool:
-    row, top = _filled(cells, index), _filled(cells, first)
+def _is_footer(cells: pl.DataFrame, index: int) -> bool:
+    row, top = _filled(cells, index), _filled(cells, 0)
     for column, text in row.items():
         if re.fullmatch(TOTAL, text) and not (cells[column][:index] == text).any():
             return True

@@ -1,6 +1,6 @@
 """A table that has been found in a file, and its columns as numbers, names and times."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Set
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -12,7 +12,7 @@ from greenctl.scenario.wording import quoted
 from greenctl.tables.errors import BadValue, TableError, nearest_or_all
 from greenctl.tables.layout import ROW, header_key
 from greenctl.tables.numbers import parse_numbers
-from greenctl.tables.times import Times, parse_times
+from greenctl.tables.times import OpenDate, Times, open_dates, parse_times
 from greenctl.tables.write import GUARDED
 
 
@@ -86,17 +86,23 @@ class Table:
         labels = text.unique().sort()
         return labels.to_list(), labels.search_sorted(text).to_numpy().astype(np.int32)[codes]
 
-    def times(self, *names: str, time_format: str | None = None) -> Times:
-        """Return the times in one column, or in a date column and a time column."""
+    def times(
+        self, *names: str, time_format: str | None = None, other_dates: Set[OpenDate] = frozenset()
+    ) -> Times:
+        """Return the times in one column, or in a date column and those for the time of day."""
         text, codes = self._distinct(names, " ")
         try:
-            times = parse_times(text, time_format)
+            times = parse_times(text, time_format, other_dates)
         except BadValue as bad:
             row = int(np.argmax(codes == bad.index))
             raise self.error(row, names[0], bad.cause, bad.hint) from None
         return Times(
             times.clock_s[codes], None if times.offset_s is None else times.offset_s[codes]
         )
+
+    def open_dates(self, *names: str) -> set[OpenDate]:
+        """Return the dates in these columns that are written as day and month in some order."""
+        return open_dates(self._distinct(names, " ")[0])
 
     def where(self, conditions: Mapping[str, object]) -> "Table":
         """Return the rows in which each column has the given value."""

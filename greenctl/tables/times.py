@@ -1,6 +1,8 @@
 """Dates and times as exports write them."""
 
+from collections.abc import Set
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 import polars as pl
@@ -29,9 +31,28 @@ class Times:
     """How far that clock was ahead of UTC, where the table says."""
 
 
-def parse_times(written: pl.Series, time_format: str | None) -> Times:
-    """Read distinct times. Forms that cannot be misread need no `time_format` and ignore it."""
-    text = written.str.normalize("NFKC").str.replace_all(r"\s+", " ").str.strip_chars()
+class OpenDate(NamedTuple):
+    """The start of a date whose form does not say whether the day or the month is first."""
+
+    first: int
+    mark: str
+    second: int
+
+
+def open_dates(written: pl.Series) -> set[OpenDate]:
+    return _open_dates(_parts(_usual_form(_tidy(written))))
+
+
+def shows_order(dates: Set[OpenDate]) -> bool:
+    return any(max(date.first, date.second) > 12 for date in dates)
+
+
+def parse_times(written: pl.Series, time_format: str | None, other_dates: Set[OpenDate]) -> Times:
+    """Read distinct times. Forms that cannot be misread need no `time_format` and ignore it.
+
+    `other_dates` are from the rest of the export, and may show whether the day is first.
+    """
+    text = _tidy(written)
     if time_format and "%z" not in time_format:
         try:
             stated = text.str.to_datetime(time_format, time_unit="us", strict=False)
@@ -39,12 +60,37 @@ def parse_times(written: pl.Series, time_format: str | None) -> Times:
             raise BadValue(0, f"cannot be read with `{time_format}`", _FORMAT_HINT) from None
         if not stated.has_nulls() and (stated.dt.year() >= 1900).all():
             return Times(stated.dt.epoch("us").to_numpy() / 1e6)
-    text = text.str.replace(_COMPACT + r"(Z|[+-]\d{4})?$", "$1-$2-$3 $4:$5:$6$7")
-    text = text.str.replace(r" ?:+(Z|[+-]\d{4})?$", "$1")
+    text = _usual_form(text)
     numbers = text.str.replace(",", ".").cast(pl.Float64, strict=False)
     if not numbers.has_nulls():
         return _from_numbers(numbers.to_numpy())
-    return _from_parts(text.str.extract_groups(_WRITTEN).struct.unnest(), time_format)
+    return _from_parts(_parts(text), time_format, other_dates)
+
+
+def _tidy(written: pl.Series) -> pl.Series:
+    return written.str.normalize("NFKC").str.replace_all(r"\s+", " ").str.strip_chars()
+
+
+def _usual_form(text: pl.Series) -> pl.Series:
+    """Rewrite compact times, and those joined from a date, an hour and a minute column."""
+    # Databases and workbooks give a date column a time of midnight.
+    text = text.str.replace(r"^(\S+)[ T]00:00(?::00(?:\.0+)?)? (\d)", "$1 $2")
+    text = text.str.replace(r"^(\S{5,}\d) (\d)\b", "$1 0$2")
+    text = text.str.replace(r"^(\S{5,}\d \d\d) (\d)$", "$1 0$2")
+    text = text.str.replace(r"^(\S{5,}\d \d\d) (\d\d)$", "$1:$2")
+    text = text.str.replace(_COMPACT + r"(Z|[+-]\d{4})?$", "$1-$2-$3 $4:$5:$6$7")
+    return text.str.replace(r" ?:+(Z|[+-]\d{4})?$", "$1")
+
+
+def _parts(text: pl.Series) -> pl.DataFrame:
+    parts = text.str.extract_groups(_WRITTEN).struct.unnest()
+    short_a, short_b = (pl.col(name).str.contains(r"^[0-9]{1,3}$") for name in "ab")
+    return parts.with_columns(open_order=short_a & short_b)
+
+
+def _open_dates(parts: pl.DataFrame) -> set[OpenDate]:
+    dates = parts.filter("open_order").select("a", "mark", "b").unique()
+    return {OpenDate(int(a), mark, int(b)) for a, mark, b in dates.iter_rows()}
 
 
 def _from_numbers(numbers: NDArray[np.float64]) -> Times:
@@ -56,13 +102,12 @@ def _from_numbers(numbers: NDArray[np.float64]) -> Times:
     return Times((numbers - _SPREADSHEET_DAYS_TO_1970) * 86400)
 
 
-def _from_parts(parts: pl.DataFrame, time_format: str | None) -> Times:
+def _from_parts(parts: pl.DataFrame, time_format: str | None, other_dates: Set[OpenDate]) -> Times:
     _refuse(parts["a"].is_null(), "is not a date and time")
     a, b, c = (_number_or_month(name) for name in "abc")
     year_first = pl.col("a").str.contains(r"^\d{4}$")
     named_a, named_b = (pl.col(name).str.contains(r"^\D") for name in "ab")
-    open_order = parts.select(~(year_first | named_a | named_b)).to_series()
-    day_first = named_b | (~named_a & _is_day_first(parts, open_order, time_format))
+    day_first = named_b | (~named_a & _is_day_first(parts, time_format, other_dates))
     year = pl.when(year_first).then(a).when(c < 100).then(c + 2000).otherwise(c)
     month = pl.when(year_first | day_first).then(b).otherwise(a)
     day = pl.when(year_first).then(c).when(day_first).then(a).otherwise(b)
@@ -94,17 +139,22 @@ def _number_or_month(name: str) -> pl.Expr:
     )
 
 
-def _is_day_first(parts: pl.DataFrame, open_order: pl.Series, time_format: str | None) -> bool:
+def _is_day_first(parts: pl.DataFrame, time_format: str | None, other_dates: Set[OpenDate]) -> bool:
+    open_order = parts["open_order"]
     if not open_order.any():
         return True
     if time_format and "%d" in time_format and "%m" in time_format:
         _refuse(open_order & time_format.lower().startswith("%y"), f"is not `{time_format}`")
         return time_format.index("%d") < time_format.index("%m")
-    first, second = (parts[name].cast(pl.Int64, strict=False).filter(open_order) for name in "ab")
-    if (first > 12).any() or (second > 12).any():
-        return bool((first > 12).any())
-    dotted = (parts["mark"].filter(open_order) == ".").all()  # No country writes month.day.year.
-    _refuse(open_order & (not dotted), "may have the day or the month first")
+    dates = _open_dates(parts)
+    settled = shows_order(dates)
+    dates |= set() if settled else other_dates
+    firsts, seconds = {date.first for date in dates}, {date.second for date in dates}
+    if settled or (max(firsts) > 12) != (max(seconds) > 12):
+        return max(firsts) > 12
+    # Dots mean day first, except from Nokia's tools, whose days would then be months apart.
+    dotted = all(date.mark == "." for date in dates) and len(seconds) <= len(firsts)
+    _refuse(open_order & (shows_order(dates) or not dotted), "may have the day or the month first")
     return True
 
 

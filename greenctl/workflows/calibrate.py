@@ -3,6 +3,7 @@
 import json
 from collections.abc import Iterator
 from dataclasses import dataclass
+from pathlib import Path
 
 import numpy as np
 from threadpoolctl import threadpool_limits
@@ -10,7 +11,7 @@ from threadpoolctl import threadpool_limits
 from greenctl.capacity.counters import calibration as model
 from greenctl.capacity.counters.fleet import Fleet, compile_fleet
 from greenctl.capacity.counters.meters import Meters, read_meters
-from greenctl.problems import Problem, ProblemsFound
+from greenctl.problems import InputError, Problem, ProblemsFound
 from greenctl.results.calibration import Calibration, CalibrationReport, Figure, RadioFit
 from greenctl.scenario.diagnostics import located_in
 from greenctl.scenario.loader import tree_of
@@ -19,12 +20,26 @@ from greenctl.scenario.models.scenario import Scenario
 from greenctl.scenario.wording import counted, listed, quoted
 from greenctl.scenario.yaml_tree import dump
 from greenctl.tables.write import csv_bytes
+from greenctl.workflows.saving import write_folder
 
 YAML_FILE = "calibrated.yaml"
 _WIDEST_INTERVAL = 0.25
 """A figure counts as determined if its 95% interval is within this share of the radio's power."""
 _FAR_FROM_FULL_LOAD = 0.6
 _ORDER = ("active_w", "idle_w", "muted_w", "off_w")
+_UNMETERED = "no metered station has this radio"
+_ENTANGLED = "the data cannot tell it from other figures"
+_UNCERTAIN = "too uncertain: too few stations, or too little variation"
+_FLAT = "energy does not rise with load"
+_NEGATIVE = "the fit is negative: check the cells' radios"
+_REMEDIES = {
+    _UNMETERED: "add the energy of a station that has it",
+    _ENTANGLED: "add stations with another mix of radios, or give radios that always occur"
+    " together one name, to fit their mean; the load must also vary",
+    _UNCERTAIN: "add more stations or days, with both quiet and busy hours",
+    _FLAT: "see that both exports use the same clock and station names",
+    _NEGATIVE: "see that the inventory gives each cell the right radio",
+}
 
 
 @dataclass(frozen=True)
@@ -33,6 +48,13 @@ class Calibrated:
 
     report: CalibrationReport
     files: dict[str, bytes]
+
+    def save(self, folder: Path) -> None:
+        """Write the folder. Raises InputError if there is no figure to put in it."""
+        if not self.report.calibration.has_figures:
+            refusal = "the data determine no radio's figures, so nothing was saved"
+            raise InputError("\n".join([refusal, *self.report.calibration.next_steps]))
+        write_folder(folder, self.files)
 
 
 def calibrate(scenario: Scenario) -> Calibrated:
@@ -60,6 +82,7 @@ def calibrate(scenario: Scenario) -> Calibrated:
         radios=radios,
         station_overhead_w=figures.overhead(),
         notes=[*figures.notes, *_notes(meters, result)],
+        next_steps=list(_next_steps(radios)),
     )
     export = fleet.readings.quality
     report = CalibrationReport(scenario=scenario.name, calibration=calibration, export=export)
@@ -94,11 +117,10 @@ class _Figures:
         result = self._result
         radio, first = self._fleet.scenario.radios[result.radios[number]], number * result.per_radio
         idle, load, off = first + model.IDLE, first + model.LOAD, first + model.OFF
-        unmetered = "no metered station has this radio"
-        active = self._figure(radio.active_w, (idle, load), unmetered)
-        awake = self._figure(radio.awake_w, (idle,), unmetered, load)
+        active = self._figure(radio.active_w, (idle, load), _UNMETERED)
+        awake = self._figure(radio.awake_w, (idle,), _UNMETERED, load)
         if active.fitted is not None and awake.fitted is not None and active.fitted < awake.fitted:
-            active = Figure(stated=radio.active_w, undetermined="energy does not rise with load")
+            active = Figure(stated=radio.active_w, undetermined=_FLAT)
         modes = {
             mode: self._figure(None, (first + model.MODES + place,), "never in use", idle, load)
             for place, mode in enumerate(self._fleet.readings.saving_modes)
@@ -132,11 +154,11 @@ class _Figures:
         if not self._result.in_use[parts[0]]:
             reason = if_unused
         elif ci95 > 10 * self._mean_power:
-            reason = "the data cannot tell it from other figures"
+            reason = _ENTANGLED
         elif ci95 > _WIDEST_INTERVAL * max(
             abs(value), min(self._sum(*parts, *rest)[0], self._mean_power)
         ):
-            reason = "too uncertain: too few stations, or too little variation"
+            reason = _UNCERTAIN
         elif not self._has_scale:
             reason = "relative energy needs one `active_w` that is determined"
         else:
@@ -149,7 +171,7 @@ def _not_negative(figure: Figure) -> Figure:
         return figure
     if figure.fitted + figure.ci95 >= 0:
         return figure.model_copy(update={"fitted": 0.0})
-    return Figure(stated=figure.stated, undetermined="the fit is negative: check the cells' radios")
+    return Figure(stated=figure.stated, undetermined=_NEGATIVE)
 
 
 def _notes(meters: Meters, result: model.Calibrated) -> Iterator[str]:
@@ -161,6 +183,17 @@ def _notes(meters: Meters, result: model.Calibrated) -> Iterator[str]:
         yield f"Left out, with no cells: {stations} ({listed(meters.unmatched[:3])})."
     if unmetered := int((meters.of_cell < 0).sum()):
         yield f"Left out, with no meter: {counted(unmetered, 'cell')}."
+
+
+def _next_steps(radios: dict[str, RadioFit]) -> Iterator[str]:
+    for reason, remedy in _REMEDIES.items():
+        names = [
+            n
+            for n, r in radios.items()
+            if reason in (r.active_w.undetermined, r.idle_w.undetermined)
+        ]
+        if names:
+            yield f"To fit {listed(names)}: {remedy}."
 
 
 def _yaml(scenario: Scenario, radios: dict[str, RadioFit]) -> bytes:

@@ -18,7 +18,7 @@ from greenctl.results.counters import (
     HeldOut,
     StateUse,
 )
-from greenctl.results.report import saving_pct, summarize_energy
+from greenctl.results.report import HOURS_PER_YEAR, saving_pct, summarize_energy
 
 _BY_CHANCE = 0.01
 """A cell is named if one at the limit would be short that often with less than this probability."""
@@ -33,6 +33,7 @@ class Backtester:
         self._seconds = (clock.periods - self._start) * clock.step_s
         operated = self.score(baselines.plan("as-operated"))
         self._operated_w = operated.cell_power_w()
+        self._operated_j = self._energy_j(operated)
         self._periods = (operated.verdict != UNSCORED).sum(axis=1)
         self._scored = self._periods > 0
         if not self._scored.any():
@@ -51,6 +52,7 @@ class Backtester:
         active_w = np.array([ladder.active_w for ladder in fleet.ladders])
         may_be_off = (np.diff(hardware.covers.starts) > 0) | fleet.readings.already_off.any(axis=1)
         lowest_w = np.where(may_be_off, hardware.off_w, hardware.awake_w[:, 0])
+        total_j = self._energy_j(score)
         energy = summarize_energy(
             power_w,
             self._no_sleep_w,
@@ -58,17 +60,16 @@ class Backtester:
             fleet.scenario.tariff,
             operated_w,
             floor_power_w=float(lowest_w[self._scored].sum()),
-            total_j=power_w * self._seconds,
+            total_j=total_j,
         )
-        kwh, saved_kwh = (
-            w * self._seconds / HOUR_S / 1000 for w in (power_w, operated_w - power_w)
-        )
+        kwh, saved_kwh = (j / HOUR_S / 1000 for j in (total_j, self._operated_j - total_j))
         tariff, possible_w = fleet.scenario.tariff, operated_w - self._foresight_w
         price, co2_g = (tariff.price_per_kwh, tariff.co2_g_per_kwh) if tariff else (None, None)
         shut_down = ((score.plan == OFF) & (score.verdict >= ENOUGH)).sum()
         backtest = Backtest(
             kwh=kwh,
             saved_kwh=saved_kwh,
+            saved_kwh_per_year=(operated_w - power_w) * HOURS_PER_YEAR / 1000,
             cost=None if price is None else kwh * price,
             saved_cost=None if price is None else saved_kwh * price,
             co2_kg=None if co2_g is None else kwh * co2_g / 1000,
@@ -116,6 +117,10 @@ class Backtester:
     def _power_w(self, score: Score) -> float:
         return float(np.nansum(score.cell_power_w()))
 
+    def _energy_j(self, score: Score) -> float:
+        watts = score.power_w.sum(dtype=np.float64, where=score.verdict != UNSCORED)
+        return float(watts) * self._fleet.readings.clock.step_s
+
     def _switches_per_day(self, score: Score) -> NDArray[np.float64]:
         """Count changes between neighbouring scored periods, per day of such pairs."""
         scored = score.verdict != UNSCORED
@@ -133,7 +138,7 @@ class Backtester:
         return {
             names[step]: StateUse(
                 time_pct=100 * counts[step] / periods,
-                energy_j=power_w[step] / periods * self._seconds,
+                energy_j=power_w[step] * fleet.readings.clock.step_s,
             )
             for step in np.flatnonzero(counts)
         }

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from greenctl.capacity.counters.baselines import Baselines
 from greenctl.capacity.counters.clock import DAY_S, step_text
 from greenctl.capacity.counters.fleet import Fleet, compile_fleet
+from greenctl.capacity.counters.outages import SILENT_H, silent_at_end
 from greenctl.capacity.counters.planner import Plan
 from greenctl.capacity.counters.scoring import ENOUGH
 from greenctl.optimizers.forecast import train
@@ -23,6 +24,7 @@ from greenctl.results.outcome import Outcome
 from greenctl.results.report import Timing
 from greenctl.scenario.models.scenario import Scenario
 from greenctl.scenario.studies import COUNTERS
+from greenctl.scenario.wording import listed
 from greenctl.workflows.counter_exports import cells_csv, schedule_csv, thresholds_csv
 from greenctl.workflows.counter_figures import counter_figures
 from greenctl.workflows.counter_report import Backtester
@@ -97,6 +99,11 @@ class _Backtest:
                 f"the training days are too few to show that the limit holds, so {what} stays at"
                 " full capacity: export more days or more cells"
             )
+        if silent := [fleet.names[cell] for cell in np.flatnonzero(silent_at_end(fleet))]:
+            self.warnings.append(
+                f"no load is reported in the export's last {SILENT_H} hours for {listed(silent)},"
+                " so schedule.csv shuts no carrier down onto those cells"
+            )
         return self.of_plan(name, live.plan, live.need, day_ahead=day_ahead, **parts)
 
     def of_plan(
@@ -158,6 +165,6 @@ def _conditions(scenario: Scenario) -> dict[str, object]:
         files = counters.file if isinstance(counters.file, list) else [counters.file]
         values["counters.file"] = [file.name for file in files]
         values["counters.inventory"] = counters.inventory and counters.inventory.name
-        keys = ("load_unit", "blank", "cell", "min_dwell_min", "protected_hours")
+        keys = ("load_unit", "blank", "zero", "cell", "min_dwell_min", "protected_hours")
         values |= {f"counters.{key}": getattr(counters, key) for key in keys}
     return values

@@ -11,6 +11,7 @@ import numpy as np
 
 from greenctl.capacity.counters.readings import read_counters
 from greenctl.capacity.counters.rows import files_in
+from greenctl.capacity.counters.zeros import settle_zeros
 from greenctl.problems import ProblemsFound
 from greenctl.scenario.models.counters import Counters, names_in
 from greenctl.scenario.wording import counted, quoted, visible
@@ -44,6 +45,7 @@ counters:
   # time_format: "%d/%m/%Y %H:%M"   # where day and month cannot be told apart
   # timezone: Europe/Rome           # where the export's clock follows summer time
   # blank: off                      # or unknown: what it means that a period has no value
+  # zero: off                       # or idle: what a load of exactly 0 means, where it recurs
   # protected_hours: [07:00-09:00]  # everything stays on
   cell: {{band: {band}, radio: rru, layers: 4, sleep_table: layer}}
   # A carrier may be shut down once its row has `covered_by`: the cells that take its traffic,
@@ -67,13 +69,16 @@ def draft_scenario(export: Path, scenario_file: Path) -> Draft:
     """Draft a scenario for a table, or a folder of tables. Raises InputError."""
     table = read_table(files_in(export)[0])
     columns = guess_columns(table)
-    unit = guess_unit(table, columns["load"])
+    unit = guess_unit(table, columns)
     cell_columns = names_in(columns.get("cell"))
-    notes = [f"The load is taken from {quoted(columns['load'])}, with `load_unit: {unit}`."]
+    notes = [_about_load(columns, unit)]
     names = table.labels(*cell_columns)[0] if cell_columns else [table.path.stem]
     try:
         stated = {"file": export, "columns": columns, "load_unit": unit}
-        names = read_counters(Counters.model_validate(stated)).names
+        counters = Counters.model_validate(stated)
+        readings = read_counters(counters)
+        names = readings.names
+        settle_zeros(readings, counters, np.zeros(len(names), dtype=bool))
     except ProblemsFound as found:
         notes += [f"To settle first: {p.message} ({p.hint})." for p in found.problems]
 
@@ -105,6 +110,19 @@ def draft_scenario(export: Path, scenario_file: Path) -> Draft:
         " carriers that may be shut down, and correct the assumed radios and bands."
     )
     return Draft({scenario_file: text.encode(), inventory_file: csv_bytes(inventory)}, notes)
+
+
+def _about_load(columns: dict[str, Any], unit: str) -> str:
+    load = " + ".join(map(quoted, names_in(columns["load"])))
+    if "available" in columns:
+        return f"The load is {load} over {quoted(columns['available'])}."
+    if unit != "peak":
+        return f"The load is taken from {load}, with `load_unit: {unit}`."
+    return (
+        f"No column gives the share of PRBs in use, so {load} stands in, with `load_unit: peak`:"
+        " each cell's busiest training period counts as full. For true loads, export PRB usage,"
+        " or the PRBs used and available."
+    )
 
 
 def _by_cell(table: Table, cell_columns: list[str], *columns: str | None) -> dict[str, str]:

@@ -107,5 +107,51 @@ def test_energy_of_other_stations_is_refused(metered):
         fitted(metered([["rru"]], spoil=rename))
 
 
+def running_total(lead):
+    def spoil(energy):
+        for name, readings in energy.items():
+            total = 5e9 + np.cumsum(readings) - lead * readings
+            total[70:] -= total[70]  # The meter is replaced.
+            energy[name] = total
+
+    return spoil
+
+
+@pytest.mark.parametrize(("read", "lead"), [("at_start", 1), ("at_end", 0)])
+def test_a_running_total_must_be_stated_and_then_gives_the_same_figures(metered, read, lead):
+    stated = {"measured_energy.cumulative": read}
+    clean = fitted(metered(MIXED)).radios["rru"]
+    with pytest.raises(InputError, match="no running total"):
+        greenctl.calibrate(metered(MIXED), set=stated)
+    path = metered(MIXED, spoil=running_total(lead))
+    with pytest.raises(InputError, match=r"(?s)meter's running total.*cumulative: at_start"):
+        fitted(path)
+    radio = greenctl.calibrate(path, set=stated).calibration.radios["rru"]
+    assert radio.active_w.fitted == pytest.approx(clean.active_w.fitted, rel=0.002)
+    assert radio.idle_w.fitted == pytest.approx(clean.idle_w.fitted, rel=0.002)
+
+
+@pytest.mark.parametrize(("true", "stated"), [("kwh", "wh"), ("kwh", "w"), ("wh", "kwh")])
+def test_a_wrong_unit_is_refused(metered, true, stated):
+    with pytest.raises(InputError, match=f"(?s)radios are stated at.*state `unit: {true}`"):
+        greenctl.calibrate(metered(MIXED, true), set={"measured_energy.unit": stated})
+
+
+def test_a_station_with_a_unit_of_its_own_is_refused(metered):
+    def in_kwh(energy):
+        energy["s4"] /= 1000
+
+    with pytest.raises(InputError, match=r"`s4` draws 0\.\d W"):
+        fitted(metered(MIXED, spoil=in_kwh))
+
+
+def test_a_fit_of_nothing_fails_and_says_what_would_help(cli, metered, tmp_path):
+    result = cli("calibrate", metered([["rru", "plain"]] * 6), "--out", "fit")
+    assert result.exit_code == 1
+    assert "no radio's figures could be fitted" in result.stdout
+    assert "another mix of radios" in result.stderr
+    assert not (tmp_path / "fit").exists()
+
+
 def test_real_energy(shared):
     assert fitted(shared / "scenarios/fleet-calibration.yaml").error_pct <= 6

@@ -119,7 +119,9 @@ def test_random_blanks_need_no_explanation(scenario, share):
 
 
 def test_peak_scales_by_the_training_days_alone(scenario):
-    read = readings(scenario({"a": np.repeat([50.0, 100.0], 24)}, {"load_unit": "peak"}))
+    read = readings(
+        scenario({"a": np.repeat([50.0, 10, 10, 10, 10, 100], 8)}, {"load_unit": "peak"})
+    )
     assert (read.load[0, 0], read.load[0, -1]) == (1, 2)
 
 

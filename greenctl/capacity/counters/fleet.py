@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from greenctl.capacity.counters.inventory import Inventory, resolve_cells
 from greenctl.capacity.counters.readings import Readings, read_counters
+from greenctl.capacity.counters.zeros import settle_zeros
 from greenctl.network.ladders import Ladder, compile_ladders
 from greenctl.scenario.models.counters import Counters, names_in
 from greenctl.scenario.models.scenario import Scenario
@@ -91,6 +92,9 @@ def compile_fleet(scenario: Scenario) -> Fleet:
     assert counters is not None
     readings = read_counters(counters)
     inventory = resolve_cells(scenario, counters, readings.names)
+    covering = {name for cell in inventory.cells.values() for name in cell.covered_by}
+    linked = [bool(cell.covered_by) or name in covering for name, cell in inventory.cells.items()]
+    readings = settle_zeros(readings, counters, np.array(linked))
     ladders = list(compile_ladders(scenario, inventory.cells).values())
     useful = {
         ladder: ladder.steps_by_share[ladder.capacity_share[ladder.steps_by_share] > 0]

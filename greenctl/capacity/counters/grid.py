@@ -146,7 +146,7 @@ def _check_size(rows: Rows, start_s: int, step_s: int, periods: int) -> None:
 def _laid_out(
     values: NDArray[np.float32], place: NDArray[np.int64], shape: tuple[int, ...], repeated: int
 ) -> NDArray[np.float32]:
-    grid = np.full(shape, np.nan, dtype=np.float32)
+    grid = np.full(shape, np.nan, dtype=values.dtype)
     flat = grid.reshape(-1)
     flat[place] = values
     if repeated:
@@ -171,7 +171,8 @@ def _conflicts(
         raise TableError(
             f"{quoted(rows.names[owner])} has rows that differ for the same time in"
             f" {by_owner[owner]:,} of its {periods[owner]:,} periods, so several share this name",
-            "under `columns`, list all that tell them apart, as in `cell: [Site, Cell]`",
+            "under `columns`, list all that tell them apart, as in `cell: [Site, Cell]` or"
+            " `time: [Date, Hour, Minute]`",
         )
     return len(differing)
 

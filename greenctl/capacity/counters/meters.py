@@ -7,12 +7,18 @@ from numpy.typing import NDArray
 
 from greenctl.capacity.counters.clock import HOUR_S, step_text
 from greenctl.capacity.counters.fleet import Fleet
-from greenctl.capacity.counters.grid import averaged, to_grid
-from greenctl.capacity.counters.readings import amounts
+from greenctl.capacity.counters.grid import averaged, known_mean, to_grid
+from greenctl.capacity.counters.loads import amounts, falling_share
 from greenctl.capacity.counters.rows import Layout, blamed_on, read_rows
+from greenctl.problems import Problem, ProblemsFound
 from greenctl.scenario.models.counters import MeasuredEnergy, names_in
-from greenctl.scenario.wording import listed
+from greenctl.scenario.wording import listed, quoted
 from greenctl.tables.errors import TableError
+
+_REGISTER_FALLS = 0.1
+"""A running total falls only when it is reset. Energy per period falls about half of the time."""
+_FAR_OFF, _OFF, _NEAR = 10, 3, 1.5
+"""Factors between the measured power and that of the stated radios."""
 
 
 @dataclass(frozen=True)
@@ -39,14 +45,20 @@ def read_meters(fleet: Fleet, energy: MeasuredEnergy) -> Meters:
 
 def _read(fleet: Fleet, energy: MeasuredEnergy) -> Meters:
     columns, clock, zone = energy.columns, fleet.readings.clock, fleet.counters.timezone
-    layout = Layout(names_in(columns.time), names_in(columns.station), {columns.energy: amounts})
+    layout = Layout(
+        names_in(columns.time),
+        names_in(columns.station),
+        {columns.energy: amounts},
+        precision=np.float64,
+    )
     rows = read_rows(energy, layout, zone)
     grid = to_grid(rows, zone)
     if grid.clock.zoned != clock.zoned:
         message = "only one of the counters and the energy gives its times with an offset from UTC"
         raise TableError(message, "state `counters.timezone`")
-    step_s, power = grid.clock.step_s, grid.values[columns.energy]
-    power = power * {"wh": HOUR_S / step_s, "kwh": 1000 * HOUR_S / step_s}.get(energy.unit, 1)
+    step_s = grid.clock.step_s
+    watts = {"wh": HOUR_S / step_s, "kwh": 1000 * HOUR_S / step_s, "w": 1.0}
+    power = _per_period(grid.values[columns.energy], rows.names, energy) * watts.get(energy.unit, 1)
     period_s = max(step_s, clock.step_s)
     lead_s = (grid.clock.start_s - clock.start_s) % period_s
     if period_s % step_s or period_s % clock.step_s or lead_s % min(step_s, clock.step_s):
@@ -75,7 +87,7 @@ def _read(fleet: Fleet, energy: MeasuredEnergy) -> Meters:
         hint = f"they have {listed(sorted(with_cells)[:3])}; see `counters.columns.station`"
         raise TableError(message, hint)
     index = {rows.names[number]: place for place, number in enumerate(matched)}
-    return Meters(
+    meters = Meters(
         names=list(index),
         of_cell=np.array([index.get(station, -1) for station in stations]),
         power=averaged(power[matched], period_s // step_s),
@@ -83,3 +95,58 @@ def _read(fleet: Fleet, energy: MeasuredEnergy) -> Meters:
         factor=factor,
         unmatched=[name for name in rows.names if name not in with_cells],
     )
+    if energy.unit != "relative":
+        _check_unit(fleet, meters, energy.unit, watts)
+    return meters
+
+
+def _per_period(readings: NDArray, names: list[str], energy: MeasuredEnergy) -> NDArray:
+    """Return each period's own reading. One in which a running total was reset has none."""
+    falls, column = falling_share(readings), quoted(energy.columns.energy)
+    if energy.cumulative is None:
+        if (rising := falls < _REGISTER_FALLS).any():
+            station = quoted(names[rising.argmax()])
+            message = f"{column} keeps rising at {station}, so it is a meter's running total"
+            hint = (
+                "state `cumulative: at_start` if each row was read at its time, or"
+                " `cumulative: at_end` if at the end of the period that starts then"
+            )
+            raise ProblemsFound(Problem("running-total", ("measured_energy",), message, hint))
+        return readings
+    if (falling := falls > 2 * _REGISTER_FALLS).any():
+        message = f"{column} often falls at {quoted(names[falling.argmax()])}: no running total"
+        path = ("measured_energy", "cumulative")
+        raise ProblemsFound(Problem("running-total", path, message, "leave `cumulative` out"))
+    changes = np.diff(readings, axis=1, prepend=np.nan, append=np.nan)
+    changes[changes < 0] = np.nan
+    return changes[:, 1:] if energy.cumulative == "at_start" else changes[:, :-1]
+
+
+def _check_unit(fleet: Fleet, meters: Meters, unit: str, watts: dict[str, float]) -> None:
+    """Refuse readings that the stated radios are too far from: a fit would absorb any factor."""
+    radios = [fleet.scenario.radios[cell.radio] for cell in fleet.inventory.cells.values()]
+    idle_w, active_w = np.array([(radio.awake_w, radio.active_w) for radio in radios]).T
+    cell_w = idle_w + np.nan_to_num(known_mean(fleet.readings.load, axis=1)) * (active_w - idle_w)
+    stated_w = np.bincount(meters.of_cell + 1, cell_w)[1:]
+    measured_w = known_mean(meters.power, axis=1)
+    known = np.flatnonzero((measured_w > 0) & (stated_w > 0))
+    if not len(known):
+        return
+    by_ratio = known[np.argsort(measured_w[known] / stated_w[known])]
+    # The usual station shows a wrong unit, and an extreme one a unit of its own.
+    usual = by_ratio[len(known) // 2]
+    for station in (usual, by_ratio[0], by_ratio[-1]):
+        ratio = measured_w[station] / stated_w[station]
+        off = {u: np.exp(abs(np.log(ratio * w / watts[unit]))) for u, w in watts.items()}
+        best = min(off, key=off.__getitem__)
+        limit = _FAR_OFF**2 if station != usual else _OFF if off[best] < _NEAR else _FAR_OFF
+        if off[unit] > limit:
+            message = (
+                f"with `unit: {unit}`, {quoted(meters.names[station])} draws"
+                f" {measured_w[station]:,.1f} W, but its radios are stated at about"
+                f" {stated_w[station]:,.0f} W"
+            )
+            fix = f"state `unit: {best}`" if off[best] < _OFF else "check the unit and the column"
+            fix = fix if station == usual else "convert this station's readings to the others' unit"
+            hint = f"{fix}; if the readings are right, state radios nearer to them"
+            raise ProblemsFound(Problem("energy-unit", ("measured_energy", "unit"), message, hint))

@@ -13,6 +13,7 @@ from greenctl.capacity.counters.offload import (
     step_for,
     taken_on,
 )
+from greenctl.capacity.counters.outages import uncovered_at_end
 from greenctl.jit import compiled
 
 Plan = NDArray[np.int16]
@@ -41,10 +42,15 @@ class Planner:
 
 
 def operator_off(fleet: Fleet, periods: NDArray[np.int64]) -> NDArray[np.bool_]:
-    """Mark the carriers that are off already. Past the export's end, its last day repeats."""
+    """Mark the carriers that are off already. Past the export's end, its last day repeats.
+
+    It does not for a carrier whose covering cell has fallen silent.
+    """
     clock = fleet.readings.clock
     repeated = clock.day_before[periods].clip(0, clock.periods - 1)
-    return fleet.readings.already_off[:, np.where(periods < clock.periods, periods, repeated)]
+    ahead = periods >= clock.periods
+    off = fleet.readings.already_off[:, np.where(ahead, repeated, periods)]
+    return off & ~(uncovered_at_end(fleet)[:, None] & ahead) if ahead.any() else off
 
 
 @compiled()

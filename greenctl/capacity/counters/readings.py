@@ -1,7 +1,7 @@
 """A scenario's counters as arrays of load by cell and period."""
 
 from dataclasses import dataclass
-from functools import lru_cache, partial
+from functools import lru_cache
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,15 +9,13 @@ from numpy.typing import NDArray
 from greenctl.capacity.counters.blanks import already_off, recurring_hours
 from greenctl.capacity.counters.clock import DAY_S, Clock
 from greenctl.capacity.counters.grid import Grid, to_grid
+from greenctl.capacity.counters.loads import LoadReader, amounts
 from greenctl.capacity.counters.rows import ColumnReader, Layout, blamed_on, files_in, read_rows
 from greenctl.problems import Problem, ProblemsFound
 from greenctl.results.counters import ExportQuality
 from greenctl.scenario.models.counters import Counters, names_in
 from greenctl.scenario.wording import counted, quoted
-from greenctl.tables.table import Table
 
-ROUNDING = 1.02
-"""Counters overshoot full load slightly."""
 _READING_KEYS = {"file", "columns", "load_unit", "time_format", "timezone", "period_min"}
 _READING_KEYS |= {"sheet", "encoding", "blank", "holdout_days"}
 
@@ -47,43 +45,41 @@ def read_counters(counters: Counters) -> Readings:
         return _read(counters.model_dump_json(include=_READING_KEYS), stamps)
 
 
-def amounts(table: Table, column: str) -> NDArray[np.float64]:
-    """Read a column of quantities that cannot be negative."""
-    return table.numbers(column, required=False, minimum=0, maximum=1e30)
-
-
 @lru_cache(maxsize=1)  # The checks, the run and each point of a sweep all ask for the same export.
 def _read(settings: str, stamps: object) -> Readings:
     counters = Counters.model_validate_json(settings)
     columns = counters.columns
-    percent_signs: list[bool] = []
-    readers: dict[str, ColumnReader] = {
-        columns.load: partial(_loads, counters.load_unit, percent_signs)
-    }
+    loads = LoadReader(counters)
+    readers: dict[str, ColumnReader] = {loads.columns[0]: loads}
     for column in filter(None, (columns.users, columns.volume, *columns.saving_modes)):
         readers.setdefault(column, amounts)
     layout = Layout(
-        names_in(columns.time), names_in(columns.cell), readers, names_in(columns.station)
+        names_in(columns.time),
+        names_in(columns.cell),
+        readers,
+        names_in(columns.station),
+        loads.columns,
     )
     rows = read_rows(counters, layout, counters.timezone)
     period_s = None if counters.period_min is None else round(counters.period_min * 60)
     grid = to_grid(rows, counters.timezone, period_s)
-    load, clock = grid.values[columns.load], grid.clock
+    load, clock = grid.values[loads.columns[0]], grid.clock
     blank = np.isnan(load)
     if blank.all():
-        message = f"the column {quoted(columns.load)} holds no number"
+        message = f"the column {quoted(loads.columns[0])} holds no number"
         raise ProblemsFound(Problem("no-load", ("counters", "columns", "load"), message))
-    if counters.load_unit == "percent" and not any(percent_signs):
-        _check_percentages(load)
+    holdout_start = _holdout_start(counters, clock)
+    if counters.load_unit == "peak":
+        load = _over_peak(load, holdout_start)
+    loads.check(load)
     if counters.blank is None:
         _check_blanks_do_not_recur(rows.names, blank, clock)
     off = already_off(blank, grid.has_row, clock) if counters.blank == "off" else blank & False
-    holdout_start = _holdout_start(counters, clock)
     return Readings(
         names=rows.names,
         clock=clock,
         holdout_start=holdout_start,
-        load=_over_peak(load, holdout_start) if counters.load_unit == "peak" else load,
+        load=load,
         already_off=off,
         users=grid.values.get(columns.users or ""),
         volume=grid.values.get(columns.volume or ""),
@@ -91,30 +87,6 @@ def _read(settings: str, stamps: object) -> Readings:
         stations=rows.groups,
         quality=_quality(len(rows.owner), grid, blank, off),
     )
-
-
-def _loads(unit: str, percent_signs: list[bool], table: Table, column: str) -> NDArray[np.float64]:
-    values = amounts(table, column)
-    if unit == "peak":
-        return values
-    percent_signs.append(table.has_percent_signs(column))
-    if unit == "fraction" and percent_signs[-1]:
-        cause = "is a percentage, but `load_unit` is `fraction`"
-        raise table.error(int(np.nanargmax(values)), column, cause, "state `load_unit: percent`")
-    full = 100 if unit == "percent" else 1
-    if (values > full * ROUNDING).any():
-        row = int(np.nanargmax(values))
-        other = "percent" if values[row] <= 100 * ROUNDING else "peak"
-        cause = f"is above {full}, but `load_unit` is `{unit}`"
-        raise table.error(row, column, cause, f"correct it, or state `load_unit: {other}`")
-    return np.minimum(values / full, 1)
-
-
-def _check_percentages(load: NDArray[np.float32]) -> None:
-    if 0 < (highest := float(np.nanmax(load)) * 100) <= ROUNDING:
-        message = f"`load_unit` is `percent`, but the highest load is {highest:.3g}: a fraction"
-        hint = "state `load_unit: fraction`, or if the load is that low write it with % signs"
-        raise ProblemsFound(Problem("load-unit", ("counters", "load_unit"), message, hint))
 
 
 def _check_blanks_do_not_recur(names: list[str], blank: NDArray[np.bool_], clock: Clock) -> None:

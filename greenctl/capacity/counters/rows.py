@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import partial
 from itertools import pairwise
 from pathlib import Path
 
@@ -16,6 +17,7 @@ from greenctl.scenario.models.counters import Export
 from greenctl.tables.errors import TableError
 from greenctl.tables.read import read_table
 from greenctl.tables.table import Table
+from greenctl.tables.times import OpenDate, shows_order
 
 _SUFFIXES = {".csv", ".tsv", ".txt", ".gz", ".xlsx", ".xlsm", ".parquet"}
 
@@ -46,6 +48,9 @@ class Layout:
     owner: Sequence[str]
     values: Mapping[str, ColumnReader]
     group: Sequence[str] = ()
+    also: Sequence[str] = ()
+    """Further columns that the readers need."""
+    precision: type[np.floating] = np.float32
 
 
 @contextmanager
@@ -76,9 +81,7 @@ def _is_table(path: Path) -> bool:
 def read_rows(export: Export, layout: Layout, zone: str | None) -> Rows:
     """Read every file of an export. Raises TableError."""
     files = files_in(export.file)
-    columns = [*layout.time, *layout.owner, *layout.values, *layout.group]
-    tables = (read_table(f, columns, sheet=export.sheet, encoding=export.encoding) for f in files)
-    parts = [_rows_of(table, layout, export.time_format, zone) for table in tables]
+    parts = _parts(files, export, layout, zone)
     if len(parts) == 1:
         return parts[0]
     if zone is None and len({part.offset_s is None for part in parts}) > 1:
@@ -92,6 +95,21 @@ def read_rows(export: Export, layout: Layout, zone: str | None) -> Rows:
     else:
         owners = [part.names for part in parts]
     return _joined(parts, owners)
+
+
+def _parts(files: list[Path], export: Export, layout: Layout, zone: str | None) -> list[Rows]:
+    """Read each file. One that does not show whether the day is first waits for the others."""
+    columns = [*layout.time, *layout.owner, *layout.values, *layout.group, *layout.also]
+    read = partial(read_table, columns=columns, sheet=export.sheet, encoding=export.encoding)
+    parts: dict[Path, Rows] = {}
+    dates: set[OpenDate] = set()
+    for file in files:
+        table = read(file)
+        own = table.open_dates(*layout.time) if files[1:] and not export.time_format else set()
+        dates |= own
+        if not own or shows_order(own):
+            parts[file] = _rows_of(table, layout, export.time_format, zone, set())
+    return [parts.get(file) or _rows_of(read(file), layout, None, zone, dates) for file in files]
 
 
 def _joined(parts: list[Rows], owners: list[list[str]]) -> Rows:
@@ -109,19 +127,23 @@ def _joined(parts: list[Rows], owners: list[list[str]]) -> Rows:
     )
 
 
-def _rows_of(table: Table, layout: Layout, time_format: str | None, zone: str | None) -> Rows:
+def _rows_of(
+    table: Table, layout: Layout, time_format: str | None, zone: str | None, dates: set[OpenDate]
+) -> Rows:
     if layout.owner:
         names, owner = table.labels(*layout.owner)
     else:
         names, owner = [table.path.stem], np.zeros(len(table), dtype=np.int32)
-    times = table.times(*layout.time, time_format=time_format)
+    times = table.times(*layout.time, time_format=time_format, other_dates=dates)
     time_s = times.clock_s.round().astype(np.int64)
     offset_s = None if times.offset_s is None else times.offset_s.astype(np.int32)
     if offset_s is not None:
         time_s -= offset_s
     elif zone is not None:
         time_s = _in_utc(table, layout.time[0], owner, time_s, zone)
-    values = {name: read(table, name).astype(np.float32) for name, read in layout.values.items()}
+    values = {
+        name: read(table, name).astype(layout.precision) for name, read in layout.values.items()
+    }
     return Rows(names, owner, time_s, offset_s, values, _groups(table, layout, names, owner))
 
 

@@ -23,6 +23,15 @@ def check(scenario: Scenario) -> Iterator[Problem]:
     yield from _encoding(counters, "counters")
     if energy is not None:
         yield from _encoding(energy, "measured_energy")
+        if energy.cumulative and energy.unit == "w":
+            message = "a running total is energy, and `w` is power"
+            yield Problem(
+                "energy-unit", ("measured_energy", "unit"), message, "state `wh` or `kwh`"
+            )
+    if counters.columns.available and counters.load_unit != "fraction":
+        message = "with `columns.available`, the load is used over available PRBs: a fraction"
+        hint = "leave `load_unit` out, or state `fraction`"
+        yield Problem("load-unit", ("counters", "load_unit"), message, hint)
     if counters.cell and counters.cell.radio_unit is not None:
         message = "a `radio_unit` in the default cell would put the whole fleet on one unit"
         path = ("counters", "cell", "radio_unit")

@@ -44,11 +44,13 @@ class CounterColumns(Section):
     """The export's column names. Case and spacing do not count."""
 
     time: Names
-    """The start of the period, or a date column and a time column."""
+    """The start of the period, or its parts: a date and a time, or a date, hour and minute."""
     cell: Names | None = None
     """The cell's name. Several columns are joined with `/`. Without it, a table is one cell."""
-    load: Name
-    """Downlink PRB usage, or with `load_unit: peak` any measure of traffic."""
+    load: Names
+    """Downlink PRB usage, or with `load_unit: peak` any measure of traffic. A list is added up."""
+    available: Name | None = None
+    """The PRBs available. With it, `load` counts the PRBs used, and is divided by this."""
     users: Name | None = None
     """Connected users, which the forecast then also reads."""
     volume: Name | None = None
@@ -88,6 +90,11 @@ class Counters(Export):
 
     It must be stated where blanks recur at the same hours. Otherwise it is `unknown`.
     """
+    zero: Literal["idle", "off", "unknown"] | None = None
+    """What a load of exactly 0 is in cells where it recurs or lasts. By default as `blank`.
+
+    `idle` is a carrier that was on without traffic. With such cells, this or `blank` is needed.
+    """
     cell: CellTemplate | None = None
     """What a cell is, unless `cells` or the inventory says."""
     inventory: FilePath | None = None
@@ -110,7 +117,7 @@ class EnergyColumns(Section):
     """The column names of the energy export."""
 
     time: Names
-    """The start of the period, or a date column and a time column."""
+    """The start of the period, or its parts: a date and a time, or a date, hour and minute."""
     station: Names | None = None
     """The metered station, as in `counters.columns.station`. Without that key, the cell."""
     energy: Name
@@ -124,6 +131,8 @@ class MeasuredEnergy(Export):
     """Which column holds what."""
     unit: Literal["wh", "kwh", "w", "relative"]
     """Energy in the period, mean power, or `relative` where only ratios are known."""
+    cumulative: Literal["at_start", "at_end"] | None = None
+    """For a meter's running total: whether a row was read at its period's start or at its end."""
 
 
 class ForecastSettings(Section):
