@@ -37,7 +37,8 @@ class _FittingTable(Table):
             1 + max(console.measure(cell).maximum for cell in (column.header, *column.cells))
             for column in self.columns
         ]
-        names = [n for n, column in enumerate(self.columns) if column.justify == "left"]
+        is_text = [column.justify == "left" for column in self.columns]
+        names = list(range([*is_text, False].index(False)))  # Text after the figures is no name.
         room = options.max_width - sum(widths[number] + 1 for number in names)
         parts, used = [list(names)], 0
         for number in range(len(names), len(widths)):

@@ -149,6 +149,7 @@ def test_a_fit_of_nothing_fails_and_says_what_would_help(cli, metered, tmp_path)
     result = cli("calibrate", metered([["rru", "plain"]] * 6), "--out", "fit")
     assert result.exit_code == 1
     assert "no radio's figures could be fitted" in result.stdout
+    assert "Stated (W)" in result.stdout
     assert "another mix of radios" in result.stderr
     assert not (tmp_path / "fit").exists()
 
