@@ -52,13 +52,20 @@ def _fill(
             energy[origin, goal] = sum(move.energy_j for move in moves) / slot_s
             energy[origin, goal] += hold[passed] @ power[passed]
     down, wake = routes["travel"][0, :count], routes["travel"][:count, 0]
-    fits = (down + hold + wake) * slot_s <= radio.ssb_period_s - radio.ssb_s + EPSILON * slot_s
+    fits = (down + hold + wake) * slot_s < radio.ssb_period_s - radio.ssb_s - EPSILON * slot_s
     usable = count if not radio.ssb_period_s or fits.all() else max(int(np.argmin(fits)), 1)
     extra = np.maximum(energy[0] + energy[:, 0] - (down + wake) * power, 0)
     for level in range(count):
-        # A new target takes effect at a boundary, so even an instant move costs one slot.
+        # A packet is seen only at the next boundary, so a move may begin after it has arrived,
+        # and even an instant move costs the rest of the slot.
         waits = [
-            max(move.time_s / slot_s + hold[move.destination], 1) + wake[move.destination]
+            max(
+                (down[move.source] + hold[move.source]) % 1
+                + move.time_s / slot_s
+                + hold[move.destination],
+                1,
+            )
+            + wake[move.destination]
             for move in (radio.moves[number] for number in paths[0, level])
         ]
         gain = power[level - 1] - power[level]

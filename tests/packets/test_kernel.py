@@ -173,3 +173,37 @@ def test_packets_beyond_the_queue_limit_are_counted_as_late(monkeypatch):
     assert runs.sim.users["queued"].max() in (999, 1000)
     assert measured.users["dropped"][0] == pytest.approx(9000, rel=0.05)
     assert measured.late_share > 0.99
+
+
+@pytest.mark.parametrize("entry", ["stepwise", "direct"])
+def test_instant_sleep_lasts_right_up_to_each_ssb(entry):
+    sleep = {"light": {"power_w": 2}, "deep": {"power_w": 1}}
+    rare = {"model": "ftp3", "size_bytes": 1, "mean_interarrival_ms": 1e9}
+    document = one_cell({"sleep": sleep, "sleep_entry": entry}, rare)
+    document["bands"]["b"] |= {"ssb_period_ms": 20, "scs_khz": 15}
+    setup = prepare(load(document))
+    measured = measure(
+        setup.evaluation_runs(), setup.fixed_policy("wake-on-arrival"), Extent(200, 0)
+    )
+    assert measured.power_w == pytest.approx(1 + (10 - 1) * (4 / 14) / 20)
+
+
+def test_a_user_is_offered_no_cell_whose_ssb_would_make_it_late():
+    sleep = {"light": {"power_w": 1.2, "transition_ms": 10}, "deep": {"power_w": 0.36}}
+    tiny = {"model": "ftp3", "size_bytes": 10, "mean_interarrival_ms": 0.7}
+    document = one_cell({"radius_m": 90, "sleep": sleep}, tiny, deadline_ms=7)
+    document["bands"]["b"] |= {"ssb_period_ms": 40, "scs_khz": 15}
+    document["channel"] |= {"noise_dbm": -80, "interference": False}
+    document["sites"]["far"] = {"x_m": 70, "y_m": 0}
+    document["cells"]["far"] = {"site": "far", "band": "b", "radio": "r"}
+    runs = prepare(load(document)).evaluation_runs()
+    for seed in range(10):
+        assert measure(runs, any_network(seed, CAUTIONS[5], 0), Extent(2000, 0)).late.sum() == 0
+
+
+def test_a_round_trip_counts_a_move_that_begins_inside_a_slot():
+    # The second move begins at 1.5 ms. A packet that arrives just after 1 ms is seen at 2 ms.
+    light = {"power_w": 2, "transition_ms": 0.5, "hold_ms": 1}
+    deep = {"power_w": 1, "transition_ms": 1, "hold_ms": 3.2}
+    setup = prepare(load(one_cell({"sleep": {"light": light, "deep": deep}})))
+    assert setup.evaluation.sim.levels["round_trip"][0, 2] == pytest.approx(0.5 + 4.2 + 2.5)

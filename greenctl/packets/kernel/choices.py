@@ -38,7 +38,7 @@ def list_user_options(sim: Sim, index: int) -> None:
         time = guarded_time(link, user.queued_bits)
         if position != user.link and cell.waiting and not cell.per_link:
             time += min(cell.work, cell.waiting * time)
-        finish = wake_time(sim, cell) + time
+        finish = wake_time(sim, cell) + cell.ssb_time + time
         if finish <= due or position == user.link:
             _offer(sim, 0, 0, position, NEVER, 0.0)
         elif finish < soonest:

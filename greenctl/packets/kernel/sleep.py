@@ -32,7 +32,8 @@ def _goal_before_ssb(cell: Record, levels: Records, routes: Records, start: floa
     goal = cell.target
     while goal != cell.level and goal != 0:
         back = start + routes[cell.level, goal].travel + levels[goal].hold + levels[goal].wake
-        if back <= cell.next_ssb + EPSILON:
+        # With no time to spare, instant moves would go down and up again without end.
+        if back < cell.next_ssb - EPSILON:
             break
         goal = goal - 1 if goal > cell.level else cell.level
     return goal
