@@ -28,9 +28,14 @@ def run() -> list[Result]:
 def _start_up() -> list[Result]:
     # pip compiles what it installs, the libraries included, but not an editable package.
     compileall.compile_dir(Path(greenctl.__file__).parent, quiet=1)
-    libraries = python_cost("-c", LIBRARIES, repeats=REPEATS).seconds
-    bare = python_cost("-c", "import typer, pydantic, ruamel.yaml, rich", repeats=REPEATS).seconds
-    validate = command_cost("validate", THREE_CELL, repeats=REPEATS).seconds
+    starts = [
+        ("-c", LIBRARIES),
+        ("-c", "import typer, pydantic, ruamel.yaml, rich"),
+        ("-m", "greenctl", "validate", THREE_CELL),
+    ]
+    # In turns, so that a slow spell of the machine falls on all three.
+    turns = [[python_cost(*start).seconds for start in starts] for _ in range(3 * REPEATS)]
+    libraries, bare, validate = map(min, zip(*turns, strict=True))
     version = command_cost("--version", repeats=REPEATS).seconds
     return [
         Result("validate three-cell", validate, "s"),
@@ -68,15 +73,14 @@ def large_scenario(cells: int) -> str:
 
 
 def _large(folder: Path) -> list[Result]:
-    seconds = {}
+    seconds, start_up = {}, command_cost("validate", THREE_CELL, repeats=REPEATS).seconds
     for cells in (1_000, 10_000):
         path = folder / f"{cells}.yaml"
         path.write_text(large_scenario(cells), encoding="utf-8")
-        assert validate_file(path).valid
-        seconds[cells] = best_seconds(lambda path=path: validate_file(path))
+        seconds[cells] = command_cost("validate", path, repeats=REPEATS).seconds - start_up
     growth = seconds[10_000] / seconds[1_000] / 10
     return [
-        Result("validate 10,000 cells and users, in a warm process", seconds[10_000], "s"),
+        Result("validate 10,000 cells and users, after start-up", seconds[10_000], "s"),
         Result("time per cell at 10,000 cells over that at 1,000", growth, "x", at_most=1.5),
     ]
 

@@ -10,6 +10,14 @@ from pathlib import Path
 
 EXAMPLES = Path(__file__).parent.parent / "examples"
 
+# A process inherits its parent's peak memory, so a small one does the launching.
+_LAUNCHER = """
+import resource, subprocess, sys, time
+start = time.perf_counter()
+status = subprocess.call(sys.argv[1:], stdout=subprocess.DEVNULL)
+print(status, time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
+"""
+
 
 @dataclass(frozen=True)
 class Result:
@@ -50,15 +58,12 @@ def python_cost(*arguments: object, repeats: int = 1, env: Mapping[str, str] | N
     command = [sys.executable, *map(str, arguments)]
     costs = []
     for _ in range(repeats):
-        start = time.perf_counter()
-        process = subprocess.Popen(
-            command, stdout=subprocess.DEVNULL, env={**os.environ, **(env or {})}
-        )
-        _, status, usage = os.wait4(process.pid, 0)
-        process.returncode = os.waitstatus_to_exitcode(status)
-        if process.returncode not in (0, 4):
-            raise subprocess.CalledProcessError(process.returncode, command)
-        costs.append(Cost(time.perf_counter() - start, usage.ru_maxrss / 1024))
+        launch = [sys.executable, "-S", "-c", _LAUNCHER, *command]
+        done = subprocess.run(launch, env={**os.environ, **(env or {})}, capture_output=True)
+        status, seconds, peak_kb = map(float, done.stdout.split())
+        if status not in (0, 4):
+            raise RuntimeError(f"{command} failed:\n{done.stderr.decode()}")
+        costs.append(Cost(seconds, peak_kb / 1024))
     return min(costs, key=lambda cost: cost.seconds)
 
 

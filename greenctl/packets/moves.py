@@ -52,7 +52,7 @@ def _fill(
             energy[origin, goal] = sum(move.energy_j for move in moves) / slot_s
             energy[origin, goal] += hold[passed] @ power[passed]
     down, wake = routes["travel"][0, :count], routes["travel"][:count, 0]
-    fits = (down + hold + wake) * slot_s < radio.ssb_period_s - radio.ssb_s - EPSILON * slot_s
+    fits = (down + hold + wake) * slot_s <= radio.ssb_period_s - radio.ssb_s + EPSILON * slot_s
     usable = count if not radio.ssb_period_s or fits.all() else max(int(np.argmin(fits)), 1)
     extra = np.maximum(energy[0] + energy[:, 0] - (down + wake) * power, 0)
     for level in range(count):

@@ -60,19 +60,20 @@ def _against_rules(report: PacketReport) -> Iterator[Text]:
     name = report.better_baseline or "tuned"
     rival = report.baselines[name]
     gap = abs(saving_pct(report.energy.mean_power_w, rival.energy.mean_power_w))
+    by = f"{gap:.1f}%" if gap >= 1 else f"{gap:.2f}%"
     is_noise = abs(rival.excess_power_w) <= (rival.excess_power_ci95_w or 0)
     noise = ", which is within sampling noise" if is_noise else ""
     if report.better_baseline and not report.qos.met:
         yield plain(f"The fixed policy {name} is better: it meets QoS", CAUTION)
     elif report.better_baseline:
-        text = f"The fixed policy {name} is better: {report.policy} draws {gap:.1f}% more{noise}"
+        text = f"The fixed policy {name} is better: {report.policy} draws {by} more{noise}"
         yield plain(text, CAUTION)
     elif not any(baseline.qos.met for baseline in report.baselines.values()):
         yield plain("No fixed policy meets QoS here, not even no-sleep", CAUTION)
     else:
         side = "more" if rival.excess_power_w > 0 else "less"
         missing = "" if rival.qos.met else ", which misses QoS"
-        yield plain(f"{report.policy} draws {gap:.1f}% {side} than {name}{missing or noise}")
+        yield plain(f"{report.policy} draws {by} {side} than {name}{missing or noise}")
 
 
 def _policies(report: PacketReport) -> Table:

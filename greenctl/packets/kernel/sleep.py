@@ -31,9 +31,10 @@ def _goal_before_ssb(cell: Record, levels: Records, routes: Records, start: floa
     """Return the level nearest to the target from which the cell is back for its next SSB."""
     goal = cell.target
     while goal != cell.level and goal != 0:
-        back = start + routes[cell.level, goal].travel + levels[goal].hold + levels[goal].wake
-        # With no time to spare, instant moves would go down and up again without end.
-        if back < cell.next_ssb - EPSILON:
+        descent = routes[cell.level, goal].travel + levels[goal].hold
+        spare = cell.next_ssb - start - descent - levels[goal].wake
+        # An instant move with no time to spare would go down and up again without end.
+        if spare > (-EPSILON if descent > 2 * EPSILON else EPSILON):
             break
         goal = goal - 1 if goal > cell.level else cell.level
     return goal
