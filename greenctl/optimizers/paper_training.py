@@ -78,7 +78,8 @@ def iterate(
     As in the paper, the last policy is the result, and the curve is measured while exploring.
     """
     started, runs = time.perf_counter(), Runs(task.blueprint, task.seed, Purpose.TRAINING, RUNS)
-    iterations, batch = -(-settings.steps // (RUNS * ITERATION_SLOTS)), RUNS * ITERATION_SLOTS
+    batch = RUNS * ITERATION_SLOTS
+    iterations = -(-settings.steps // batch) if settings.steps else ITERATIONS
     curve: list[CurvePoint] = []
     done, status = 0, ""
     with suppress(KeyboardInterrupt):

@@ -21,6 +21,8 @@ from greenctl.results.packet import CurvePoint, Training
 from greenctl.scenario.models.learners import LearnerSettings
 
 CHECKPOINTS = 12
+# In a large network one choice is a smaller part of its reward, so it takes longer to learn.
+STEPS_PER_CELL, STEPS_RANGE = 250_000, (6_000_000, 20_000_000)
 
 
 @dataclass(frozen=True)
@@ -73,6 +75,9 @@ def train(
     experience = Experience(
         task.blueprint, task.seed, task.late_limit, task.caution, judge.attainable
     )
+    steps = settings.steps or int(
+        np.clip(STEPS_PER_CELL * len(task.blueprint.sim.cells), *STEPS_RANGE)
+    )
     curve: list[CurvePoint] = []
     trials: list[Trial[NetworkPolicy]] = []
 
@@ -90,10 +95,10 @@ def train(
     is_finished, status = False, validate()
     untrained = trials.pop()
     with suppress(KeyboardInterrupt), one_thread():
-        while (done := experience.spent_steps / settings.steps) < 1 and experience.has_choices:
+        while (done := experience.spent_steps / steps) < 1 and experience.has_choices:
             progress("training", done, status)
             update(experience, done)
-            if (len(trials) + 1) / CHECKPOINTS <= experience.spent_steps / settings.steps < 1:
+            if (len(trials) + 1) / CHECKPOINTS <= experience.spent_steps / steps < 1:
                 status = validate()
         is_finished = True
     progress("training", 1, validate())

@@ -17,8 +17,8 @@ class LearnerSettings(PaperSettings):
 
     preset: Literal["default", "paper"] = "default"
     """`paper` gives the published state, action, reward, networks and settings, with no guard."""
-    steps: PositiveCount = 6_000_000
-    """Decisions to train on."""
+    steps: PositiveCount | None = None
+    """Decisions to train on. By default 250,000 per cell, but from 6 to 20 million."""
     learning_rate: Positive = 0.003
     """Adam's step size at the start. It falls linearly to zero."""
     minibatch: PositiveCount = 2048
@@ -43,7 +43,7 @@ class PpoSettings(LearnerSettings):
 class DqnSettings(LearnerSettings):
     """Settings of DQN."""
 
-    steps: PositiveCount = 4_000_000
+    steps: PositiveCount | None = 4_000_000
     """Decisions to train on."""
     epsilon: Share = 0.2
     """The share of random choices at the start. It falls linearly to 0.02."""
