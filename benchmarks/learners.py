@@ -1,4 +1,4 @@
-"""What PPO and DQN reach with their defaults beside `tuned`, over seeds. Takes about 15 minutes."""
+"""What PPO and DQN reach with their defaults beside `tuned`, over seeds. Takes about 20 minutes."""
 
 import logging
 from pathlib import Path

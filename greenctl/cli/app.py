@@ -2,6 +2,7 @@
 
 import gc
 import io
+import os
 import sys
 from difflib import get_close_matches
 from importlib import import_module
@@ -80,6 +81,8 @@ def _greenctl(
 def main() -> None:
     # Imports and large files make many objects and no garbage: collecting less often saves a fifth.
     gc.set_threshold(100_000)
+    # pydantic would otherwise search every installed package for plugins.
+    os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "__all__")
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             # Files and pipes get UTF-8 on every system, as JSON and JUnit readers expect.

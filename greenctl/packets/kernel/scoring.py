@@ -56,7 +56,7 @@ def _add_scaled(typing_context: Any, layer: Any, factor: Any, row: Any) -> Any:
 @compiled(_nrt=False, fastmath=True)
 def score(weights: Weights, features: Records) -> float:
     first: Any = _layer_on_stack()  # type: ignore[call-arg]
-    second: Any = _layer_on_stack()  # type: ignore[call-arg]
+    second: Any = _layer_on_stack()
     for unit in range(HIDDEN):
         first[unit], second[unit] = weights.first_bias[unit], weights.second_bias[unit]
     for source in range(FEATURES):
