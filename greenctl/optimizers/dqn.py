@@ -18,7 +18,7 @@ from greenctl.network.packet_network import Ints
 from greenctl.optimizers.batches import minibatch_count, options_of, summaries, tensor
 from greenctl.optimizers.experience import Experience
 from greenctl.optimizers.networks import Networks
-from greenctl.optimizers.training import Task, descend, torch_device, train
+from greenctl.optimizers.training import Task, descend, one_thread, torch_device, train
 from greenctl.packets.kernel.state import Records
 from greenctl.packets.learned import NetworkPolicy
 from greenctl.progress import Progress
@@ -63,6 +63,7 @@ def _q_values(networks: Networks, replay: Replay, picked: Ints, device: torch.de
     return values + scores - (scores * offered).sum(dim=0) / counts
 
 
+@one_thread()
 def train_dqn(
     task: Task, settings: DqnSettings, progress: Progress
 ) -> tuple[NetworkPolicy, Training]:

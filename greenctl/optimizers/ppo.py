@@ -14,7 +14,7 @@ from greenctl.jit import compiled
 from greenctl.optimizers.batches import minibatch_count, options_of, summaries, tensor
 from greenctl.optimizers.experience import Experience
 from greenctl.optimizers.networks import Networks
-from greenctl.optimizers.training import Task, descend, torch_device, train
+from greenctl.optimizers.training import Task, descend, one_thread, torch_device, train
 from greenctl.packets.kernel.state import Records
 from greenctl.packets.learned import NetworkPolicy
 from greenctl.progress import Progress
@@ -42,6 +42,7 @@ def clipped_loss(log_ratio: Tensor, advantages: Tensor, clip: float) -> Tensor:
     return -torch.minimum(ratio * advantages, ratio.clamp(1 - clip, 1 + clip) * advantages).mean()
 
 
+@one_thread()
 def train_ppo(
     task: Task, settings: PpoSettings, progress: Progress
 ) -> tuple[NetworkPolicy, Training]:

@@ -94,7 +94,7 @@ def train(
     # The untrained network starts the curve. It has learned nothing, so it is no checkpoint.
     is_finished, status = False, validate()
     untrained = trials.pop()
-    with suppress(KeyboardInterrupt), one_thread():
+    with suppress(KeyboardInterrupt):
         while (done := experience.spent_steps / steps) < 1 and experience.has_choices:
             progress("training", done, status)
             update(experience, done)

@@ -83,8 +83,13 @@ def test_dqn_comes_close_to_tuned(examples):
     assert report.qos.met
 
 
-def test_a_seed_repeats_the_whole_report(examples, trained):
-    again = greenctl.optimize(examples / "three-cell.yaml", "ppo", set=QUICK)
+def test_a_seed_repeats_the_whole_report_with_any_number_of_threads(examples, trained):
+    threads = torch.get_num_threads()
+    torch.set_num_threads(1 if threads > 1 else 2)
+    try:
+        again = greenctl.optimize(examples / "three-cell.yaml", "ppo", set=QUICK)
+    finally:
+        torch.set_num_threads(threads)
     assert without_seconds(again.to_dict()) == without_seconds(trained[0].to_dict())
 
 
