@@ -54,7 +54,7 @@ class Experience:
         sim = blueprint.sim
         self.steps = self.spent_steps = self.slots = self._replications = self._restart_steps = 0
         self.has_choices = True
-        self.caution = caution
+        self._caution = caution
         self._late_limit = late_limit
         self._late_target = attainable * (LATE_TARGET_SHARE if attainable <= late_limit else 1)
         self._runs = Runs(blueprint, seed, Purpose.TRAINING)
@@ -100,7 +100,7 @@ class Experience:
         spent = np.zeros(3 + len(self._base_cost))
         for _ in range(MOST_STRETCHES):
             if self._is_over(stretch):
-                begin_choices(runs, 0, self._replications, self.caution, self._late_limit)
+                begin_choices(runs, 0, self._replications, self._caution, self._late_limit)
                 self._replications += 1
                 self._restart_steps = self.spent_steps + REPLICATION_BATCHES * len(
                     self._journal.rows

@@ -82,7 +82,7 @@ def train(
     trials: list[Trial[NetworkPolicy]] = []
 
     def validate() -> str:
-        trial = judge.trial(NetworkPolicy(networks.export(), experience.caution, task.late_limit))
+        trial = judge.trial(NetworkPolicy(networks.export(), task.caution, task.late_limit))
         trials.append(trial)
         power_w, late_pct = trial.measured.power_w, 100 * trial.measured.late_share
         seconds = time.perf_counter() - started

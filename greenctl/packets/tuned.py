@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from greenctl.network.packet_network import Ints
+from greenctl.network.packet_network import Flags, Ints
 from greenctl.packets.blueprint import Blueprint
 from greenctl.packets.caution import USUAL_CAUTION
 from greenctl.packets.gathering import gather
@@ -32,6 +32,10 @@ class Change:
 
 def _serving(blueprint: Blueprint, home: Ints) -> Ints:
     return blueprint.sim.links["cell"][np.arange(len(home)), home]
+
+
+def _has_users(blueprint: Blueprint, home: Ints) -> Flags:
+    return np.isin(np.arange(len(blueprint.sim.cells)), _serving(blueprint, home))
 
 
 def _changes(blueprint: Blueprint, rule: Rule) -> Iterator[Change]:
@@ -61,10 +65,9 @@ def _changes(blueprint: Blueprint, rule: Rule) -> Iterator[Change]:
 
 def _like_depths(blueprint: Blueprint, rule: Rule, home: Ints) -> Ints:
     """Return safe depths for new homes: for cells with users, no deeper than the rule has dared."""
-    cells = np.arange(len(rule.depth))
-    dared = rule.depth[np.isin(cells, _serving(blueprint, rule.home))].max(initial=0)
+    dared = rule.depth[_has_users(blueprint, rule.home)].max(initial=0)
     safe = deepest_levels(blueprint, home)
-    return np.where(np.isin(cells, _serving(blueprint, home)), np.minimum(safe, dared), safe)
+    return np.where(_has_users(blueprint, home), np.minimum(safe, dared), safe)
 
 
 def _changed(blueprint: Blueprint, rule: Rule, changes: list[Change]) -> Rule:
@@ -151,7 +154,7 @@ def tune(
     if blueprint.sim.cells["ssb_period"].any():
         trials.append(calibrated(replace(strongest, waits_for_last_ssb=False)))
     # Waking in time leaves no time to send, so tight deadlines may need lighter levels.
-    has_users = np.isin(np.arange(len(strongest.depth)), _serving(blueprint, strongest.home))
+    has_users = _has_users(blueprint, strongest.home)
     for cap in range(strongest.depth[has_users].max(initial=0) - 1, -1, -1):
         if best_of(trials).rank[0] > 0:
             depth = np.where(has_users, np.minimum(strongest.depth, cap), strongest.depth)

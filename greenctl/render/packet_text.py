@@ -7,17 +7,13 @@ from rich.table import Table
 from rich.text import Text
 
 from greenctl.render import ris_text
-from greenctl.render.console import BAD, CAUTION, FAINT, GOOD, plain, table
+from greenctl.render.console import BAD, CAUTION, FAINT, GOOD, four_digits, plain, table
 from greenctl.results.packet import CellUse, Delays, PacketQos, PacketReport, StateUse
 from greenctl.results.report import Energy, saving_pct
 from greenctl.scenario.wording import listed, quoted
 
 SHOWN_CELLS = 8
 SHOWN_TYPES = 5
-
-
-def _watts(value: float) -> str:
-    return f"{value:,.0f}" if value >= 1000 else f"{value:#.4g}"
 
 
 def _late(value: float) -> str:
@@ -33,7 +29,8 @@ def _verdict(report: PacketReport) -> Iterator[Text]:
     change = "saves" if energy.saving_pct >= 0 else "costs"
     yield Text.assemble(
         plain(f"{report.scenario}: {report.policy} {change} {abs(energy.saving_pct):.1f}%", "bold"),
-        f" against no-sleep ({_watts(energy.no_sleep_power_w)} to {_watts(energy.mean_power_w)} W)",
+        f" against no-sleep ({four_digits(energy.no_sleep_power_w)}",
+        f" to {four_digits(energy.mean_power_w)} W)",
     )
     yield Text.assemble(
         ("QoS met", GOOD) if qos.met else ("QoS NOT met", BAD),
@@ -85,7 +82,7 @@ def _policies(report: PacketReport) -> Table:
         spread = energy.mean_power_ci95_w
         result.add_row(
             plain(name),
-            _watts(energy.mean_power_w),
+            four_digits(energy.mean_power_w),
             "-" if spread is None else f"{spread:,.0f}" if spread >= 10 else f"{spread:.2g}",
             f"{energy.saving_pct:.1f}%",
             _late(qos.late_pct),
@@ -98,7 +95,9 @@ def _policies(report: PacketReport) -> Table:
     for name, power_w in (("floor", energy.floor_power_w), ("full load", energy.full_load_power_w)):
         if power_w is not None:
             saving = saving_pct(power_w, energy.no_sleep_power_w)
-            result.add_row(name, _watts(power_w), "", f"{saving:.1f}%" * (saving >= 0), style=FAINT)
+            result.add_row(
+                name, four_digits(power_w), "", f"{saving:.1f}%" * (saving >= 0), style=FAINT
+            )
     return result
 
 
@@ -135,7 +134,7 @@ def _cells(report: PacketReport) -> Table:
             if use.time_pct
         }
         result.add_row(
-            plain(name), _watts(cell.mean_power_w), *(shares.get(s, "-") for s in states)
+            plain(name), four_digits(cell.mean_power_w), *(shares.get(s, "-") for s in states)
         )
     return result
 
@@ -166,16 +165,19 @@ def _notes(report: PacketReport) -> Iterator[Text]:
             f"({guard.forced_wakes_per_s:,.1f} a second)"
             + (f", barred {barred:,.1f} sleeps a second" if barred else "")
         )
-    yearly = [f"{_watts(energy.kwh_per_year)} kWh"]
+    yearly = [f"{four_digits(energy.kwh_per_year)} kWh"]
     if energy.cost_per_year is not None:
         yearly.append(f"{energy.cost_per_year:,.2f} {energy.currency or 'in cost'}")
     if energy.co2_kg_per_year is not None:
-        yearly.append(f"{_watts(energy.co2_kg_per_year)} kg CO2")
+        yearly.append(f"{four_digits(energy.co2_kg_per_year)} kg CO2")
     yield plain(f"A year, extrapolated: {', '.join(yearly)}")
     if training := report.training:
         effort = f"Training: {training.steps:,} steps in {training.seconds:.0f} s"
         if training.untrained_power_w and training.trained_power_w:
-            before, after = _watts(training.untrained_power_w), _watts(training.trained_power_w)
+            before, after = (
+                four_digits(training.untrained_power_w),
+                four_digits(training.trained_power_w),
+            )
             effort += f", from {before} to {after} W on validation traffic"
         yield plain(effort)
     replications = len(report.replication_power_w)

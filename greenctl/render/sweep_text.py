@@ -8,7 +8,7 @@ from rich.console import Group, RenderableType
 from rich.table import Table
 from rich.text import Text
 
-from greenctl.render.console import BAD, CAUTION, FAINT, GOOD, plain, table
+from greenctl.render.console import BAD, CAUTION, FAINT, GOOD, four_digits, plain, table
 from greenctl.results.sweeps import POWER, Lever, Row, Setting, Sweep, Value
 from greenctl.scenario.changes import split_path
 from greenctl.scenario.wording import counted
@@ -69,10 +69,6 @@ def baseline_of(row: Row) -> str:
     return "as-operated" if row.study == "counters" else "no-sleep"
 
 
-def _watts(value: float) -> str:
-    return f"{value:,.0f}" if abs(value) >= 1000 else f"{value:#.4g}".rstrip(".")
-
-
 def _spread(width: float | None) -> str:
     if width is None or width < 1e-9:
         return "-" if width is None else "0"
@@ -80,7 +76,7 @@ def _spread(width: float | None) -> str:
 
 
 def _difference(value: float, width: float | None) -> str:
-    return _watts(value) + (f" ± {_spread(width)}" if width else "")
+    return four_digits(value) + (f" ± {_spread(width)}" if width else "")
 
 
 def _verdict(sweep: Sweep) -> Iterator[Text]:
@@ -99,7 +95,7 @@ def _verdict(sweep: Sweep) -> Iterator[Text]:
         against = f", {abs(saving):.1f}% {'less' if saving >= 0 else 'more'} than {reference}"
         yield Text.assemble(
             plain(f"{sweep.scenario}: {best.name} draws least while meeting QoS", "bold"),
-            plain(f": {_watts(best.power_w)} W" + against * (best.name != reference)),
+            plain(f": {four_digits(best.power_w)} W" + against * (best.name != reference)),
         )
         yield from _margin(sweep, best)
         yield from _surfaces(sweep, best)
@@ -109,7 +105,7 @@ def _sweep_verdict(sweep: Sweep, best: Row | None) -> Iterator[Text]:
     powers = [row.power_w for row in sweep.rows]
     yield Text.assemble(
         plain(f"{sweep.scenario}: {counted(len(sweep.rows), 'setting')}", "bold"),
-        f", from {_watts(min(powers))} to {_watts(max(powers))} W",
+        f", from {four_digits(min(powers))} to {four_digits(max(powers))} W",
     )
     if best is not None:
         yield plain(f"Least power while meeting QoS: {label(best)}")
@@ -119,7 +115,8 @@ def _sweep_verdict(sweep: Sweep, best: Row | None) -> Iterator[Text]:
     if sweep.front_asked and front:
         cost, unit = COST_NAMES[sweep.against]
         ends = (
-            f"{_watts(row.power_w)} W at {row.at(sweep.against):.3g}{' ' * (unit != '%')}{unit}"
+            f"{four_digits(row.power_w)} W at "
+            f"{row.at(sweep.against):.3g}{' ' * (unit != '%')}{unit}"
             for row in (front[0], front[-1])
         )
         yield plain(f"Pareto front of power against {cost}: {' to '.join(dict.fromkeys(ends))}")
@@ -213,7 +210,7 @@ def _figure_column(path: str, form: str) -> Column:
 
 
 def _figure_columns(sweep: Sweep, rows: Sequence[Row]) -> Iterator[tuple[str, Column]]:
-    yield "power W", lambda row: _watts(row.power_w)
+    yield "power W", lambda row: four_digits(row.power_w)
     if any(POWER in row.ci95 for row in rows):
         yield "± 95%", lambda row: _spread(row.ci95.get(POWER))
     if not shares_no_sleep(sweep):
