@@ -6,8 +6,9 @@ from numpy.typing import NDArray
 from greenctl.capacity.rrc_demand import Statistics
 from greenctl.capacity.rrc_network import RrcNetwork
 from greenctl.capacity.rrc_simulation import SETTLING_STEPS, STEPS, compile_flows
-from greenctl.jit import compiled
+from greenctl.jit import compiled, inlined
 from greenctl.progress import Progress, silent
+from greenctl.splitmix import STRIDE, mix
 
 COLUMNS = 64
 """A table covers up to one user fewer than this. More users take several draws."""
@@ -65,11 +66,13 @@ def _alias_tables(probabilities: NDArray[np.float64]) -> NDArray[np.uint32]:
     return tables
 
 
+_mix = inlined(mix)
+
+
 @compiled(inline="always")
 def _draw(tables: NDArray[np.uint32], table: int, users: int, counter: np.uint64) -> np.int64:
     """Draw one binomial with the SplitMix64 hash of `counter`."""
-    bits = (counter ^ (counter >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
-    bits = (bits ^ (bits >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
+    bits = _mix(counter)
     column = bits >> np.uint64(58)
     entry = np.int64(tables[table, np.uint64(users), column])
     chance = np.int64((bits >> np.uint64(32)) & np.uint64(2**26 - 1))
@@ -85,7 +88,6 @@ def _run(
     counter: np.uint64,
     trace: NDArray[np.int32],
 ) -> None:
-    stride = np.uint64(0x9E3779B97F4A7C15)
     arriving = np.zeros(start.shape[1], dtype=np.int64)
     for population in range(len(start)):
         users = start[population]
@@ -93,10 +95,10 @@ def _run(
             for move in range(len(moves)):
                 waiting, moved = users[moves[move, 0]], np.int64(0)
                 while waiting >= COLUMNS:
-                    counter += stride
+                    counter += STRIDE
                     moved += _draw(tables, moves[move, 2], COLUMNS - 1, counter)
                     waiting -= COLUMNS - 1
-                counter += stride
+                counter += STRIDE
                 moved += _draw(tables, moves[move, 2], waiting, counter)
                 users[moves[move, 0]] -= moved
                 arriving[moves[move, 1]] += moved

@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from greenctl.network.packet_network import Floats
+from greenctl.splitmix import STRIDE, mix
 
 Keys = NDArray[np.uint64]
 
@@ -21,13 +22,7 @@ def key_of(*parts: object) -> Keys:
 
 def combine(keys: Keys, others: ArrayLike) -> Keys:
     """Return a key for each pair, by SplitMix64. The arguments broadcast."""
-    mixed = keys + (np.asarray(others).astype(np.uint64) + np.ones(1, np.uint64)) * _GOLDEN
-    mixed = (mixed ^ (mixed >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
-    mixed = (mixed ^ (mixed >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
-    return mixed ^ (mixed >> np.uint64(31))
-
-
-_GOLDEN = np.uint64(0x9E3779B97F4A7C15)
+    return mix(keys + (np.asarray(others).astype(np.uint64) + np.ones(1, np.uint64)) * STRIDE)
 
 
 def uniform(keys: Keys, purpose: str) -> Floats:

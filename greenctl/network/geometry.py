@@ -1,5 +1,7 @@
 """The plane: hexagonal grids, wrap-around and nearest neighbours. x is east and y is north."""
 
+from functools import cached_property
+
 import numpy as np
 
 from greenctl.network.packet_network import Floats, Ints
@@ -46,8 +48,9 @@ def wrapped(offsets: Floats, shifts: Floats) -> Floats:
     """Return [..., 2] offsets between two points, taken to the nearest copy of the one."""
     if len(shifts) == 1:
         return offsets
-    closeness = offsets.reshape(-1, 2) @ shifts.T - length(shifts) ** 2 / 2
-    return offsets - shifts[closeness.argmax(axis=1)].reshape(offsets.shape)
+    closeness = offsets.reshape(-1, 2) @ shifts.T
+    closeness -= length(shifts) ** 2 / 2
+    return offsets - shifts.take(closeness.argmax(axis=1), axis=0).reshape(offsets.shape)
 
 
 class Neighbours:
@@ -74,6 +77,12 @@ class Neighbours:
         batches = np.array_split(points, 1 + len(points) * len(self._places) // 100_000)
         return np.vstack([self._by_every_distance(batch) for batch in batches])
 
+    @cached_property
+    def _sites(self) -> tuple[Floats, Ints]:
+        """The distinct places, and which of them each place is."""
+        return np.unique(self._places, axis=0, return_inverse=True)
+
     def _by_every_distance(self, points: Floats) -> Ints:
-        distance = length(wrapped(points[:, None] - self._places, self._shifts))
+        sites, site = self._sites
+        distance = length(wrapped(points[:, None] - sites, self._shifts)).take(site, axis=1)
         return np.sort(np.argpartition(distance, self.count - 1, axis=1)[:, : self.count], axis=1)

@@ -21,7 +21,7 @@ class Options(NamedTuple):
     shape: tuple[int, int]
 
 
-@compiled()
+@compiled(nogil=True)
 def _gather(rows: Records, features: Records, picked: Ints) -> tuple[Records, Ints, int]:
     total = widest = 0
     for row in picked:
@@ -45,7 +45,7 @@ def options_of(rows: Records, features: Records, picked: Ints, device: torch.dev
     return Options(tensor(gathered, device), tensor(places, device), (widest, len(picked)))
 
 
-@compiled(fastmath=True)
+@compiled(fastmath=True, nogil=True)
 def summaries(rows: Records, features: Records) -> Records:
     """Return each row's mean over its options, which is what the critic sees."""
     means = np.zeros((len(rows), features.shape[1]), np.float32)

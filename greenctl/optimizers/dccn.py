@@ -10,6 +10,7 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
+from greenctl.optimizers.adam import Adam
 from greenctl.optimizers.dccn_cases import dense_cases, shared_cases
 from greenctl.optimizers.dccn_networks import (
     Cases,
@@ -18,8 +19,8 @@ from greenctl.optimizers.dccn_networks import (
     SharedCapacity,
     SharedPhases,
 )
-from greenctl.optimizers.perceptron import Perceptron, diverged, repeatable
-from greenctl.optimizers.training import descend, torch_device
+from greenctl.optimizers.perceptron import Perceptron
+from greenctl.optimizers.torch_setup import diverged, repeatable, torch_device
 from greenctl.progress import Progress, silent
 from greenctl.ris.channel import SurfaceLinks
 from greenctl.ris.learned import PhaseNetwork
@@ -83,9 +84,9 @@ def _fit(
 ) -> None:
     paper = settings.preset == "paper"
     rate = settings.learning_rate or (PAPER_LEARNING_RATE if paper else LEARNING_RATE)
-    optimizer = torch.optim.Adam(network.parameters(), rate, fused=True)
+    optimizer = Adam(network.parameters())
     for step in range(1, settings.steps + 1):
         loss = loss_of(cases.rows(torch.randint(len(cases.score), (BATCH,))))
-        descend(optimizer, loss, rate if paper else rate * (1 - (step - 1) / settings.steps))
+        optimizer.descend(loss, rate if paper else rate * (1 - (step - 1) / settings.steps))
         if step % 50 == 0 or step == settings.steps:
             progress(stage, step / settings.steps, f"loss {loss.item():.4f}")

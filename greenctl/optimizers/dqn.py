@@ -15,10 +15,12 @@ import torch
 from torch import Tensor
 
 from greenctl.network.packet_network import Ints
+from greenctl.optimizers.adam import Adam
 from greenctl.optimizers.batches import minibatch_count, options_of, summaries, tensor
 from greenctl.optimizers.experience import Experience
 from greenctl.optimizers.networks import Networks
-from greenctl.optimizers.training import Task, descend, one_thread, torch_device, train
+from greenctl.optimizers.torch_setup import one_thread, torch_device
+from greenctl.optimizers.training import Task, train
 from greenctl.packets.kernel.state import Records
 from greenctl.packets.learned import NetworkPolicy
 from greenctl.progress import Progress
@@ -71,7 +73,7 @@ def train_dqn(
     sampler = np.random.default_rng(task.seed)
     online = Networks(torch.Generator().manual_seed(int(sampler.integers(2**63)))).to(device)
     target = copy.deepcopy(online)
-    optimizer = torch.optim.Adam(online.parameters(), eps=1e-6, fused=True)
+    optimizer = Adam(online.parameters(), eps=1e-6)
     memory: deque[Replay] = deque(maxlen=settings.replay_batches)
 
     def update(experience: Experience, done: float) -> None:
@@ -99,6 +101,6 @@ def train_dqn(
             choices = tensor(taken["choice"].astype(np.int64), device)
             chosen = _q_values(online, replay, picked, device).gather(0, choices[None])[0]
             loss = torch.nn.functional.mse_loss(chosen, targets)
-            descend(optimizer, loss, settings.learning_rate * (1 - done))
+            optimizer.descend(loss, settings.learning_rate * (1 - done))
 
     return train(task, settings, online, update, progress)

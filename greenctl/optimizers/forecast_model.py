@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from threadpoolctl import threadpool_limits
 
 from greenctl.capacity.counters.features import FEATURES, LEVELS
-from greenctl.jit import compiled
+from greenctl.jit import entry
 from greenctl.optimizers.trees import export_tree
 from greenctl.results.counter_policy import QuantileModel
 from greenctl.results.trees import LEAF, Tree
@@ -138,7 +138,7 @@ def _sum_of(trees: list[Tree], inputs: NDArray[np.float32]) -> NDArray[np.float6
     return total
 
 
-@compiled()
+@entry
 def _add_tree(
     total: NDArray,
     inputs: NDArray,

@@ -12,6 +12,7 @@ import torch
 from torch import Tensor
 
 from greenctl.network.packet_network import Ints
+from greenctl.optimizers.adam import Adam
 from greenctl.optimizers.batches import tensor
 from greenctl.optimizers.dqn import LAST_EPSILON, double_q_targets
 from greenctl.optimizers.paper_policy import HIDDEN, PaperPolicy, head_scores
@@ -22,8 +23,9 @@ from greenctl.optimizers.paper_training import (
     paper_mdp,
     with_paper_values,
 )
-from greenctl.optimizers.perceptron import Perceptron, repeatable
-from greenctl.optimizers.training import Task, descend, torch_device
+from greenctl.optimizers.perceptron import Perceptron
+from greenctl.optimizers.torch_setup import repeatable, torch_device
+from greenctl.optimizers.training import Task
 from greenctl.perceptron import Singles
 from greenctl.progress import Progress
 from greenctl.results.packet import Training
@@ -45,7 +47,7 @@ def train_paper_dqn(
     with repeatable(rng):
         online = Perceptron(mdp.inputs, HIDDEN, mdp.offsets.size).to(device)
         target = copy.deepcopy(online)
-        optimizer = torch.optim.Adam(online.parameters(), fused=True)
+        optimizer = Adam(online.parameters())
         weights, epsilon = online.export(), settings.epsilon
 
         def explore(observed: Singles) -> Ints:
@@ -74,7 +76,7 @@ def train_paper_dqn(
                 taken = tensor(options[slot, run], device)[None]
                 chosen = q_values(online, states[slot, run]).gather(0, taken)[0].mean(dim=1)
                 loss = torch.nn.functional.mse_loss(chosen, targets)
-                descend(optimizer, loss, settings.learning_rate)
+                optimizer.descend(loss, settings.learning_rate)
             left = max(1 - done / EXPLORING_SHARE, 0)
             weights, epsilon = (
                 online.export(),

@@ -5,6 +5,7 @@ import torch
 from torch import Tensor
 
 from greenctl.network.packet_network import Ints
+from greenctl.optimizers.adam import Adam
 from greenctl.optimizers.batches import tensor
 from greenctl.optimizers.paper_policy import HIDDEN, PaperPolicy, head_scores, sample_options
 from greenctl.optimizers.paper_training import (
@@ -14,9 +15,10 @@ from greenctl.optimizers.paper_training import (
     paper_mdp,
     with_paper_values,
 )
-from greenctl.optimizers.perceptron import Perceptron, repeatable
+from greenctl.optimizers.perceptron import Perceptron
 from greenctl.optimizers.ppo import clipped_loss, generalized_advantages
-from greenctl.optimizers.training import Task, descend, torch_device
+from greenctl.optimizers.torch_setup import repeatable, torch_device
+from greenctl.optimizers.training import Task
 from greenctl.packets.kernel.credit import ROW
 from greenctl.perceptron import Singles
 from greenctl.progress import Progress
@@ -34,7 +36,7 @@ def train_paper_ppo(
     with repeatable(rng):
         actor = Perceptron(mdp.inputs, HIDDEN, mdp.offsets.size).to(device)
         critic = Perceptron(mdp.inputs, HIDDEN, 1).to(device)
-        optimizer = torch.optim.Adam([*actor.parameters(), *critic.parameters()], fused=True)
+        optimizer = Adam([*actor.parameters(), *critic.parameters()])
         weights = actor.export()
 
         def explore(observed: Singles) -> Ints:
@@ -66,7 +68,7 @@ def train_paper_ppo(
                     if settings.entropy_bonus:
                         entropy = -(log_policy.exp() * log_policy).sum() / len(picked)
                         loss -= settings.entropy_bonus * (1 - done) * entropy
-                    descend(optimizer, loss, settings.learning_rate)
+                    optimizer.descend(loss, settings.learning_rate)
             weights = actor.export()
 
         training = iterate(task, mdp, settings, explore, learn, progress)

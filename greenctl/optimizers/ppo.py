@@ -3,18 +3,25 @@
 - Every cell and user is an agent, and all share one policy and one critic.
 - An agent decides only when it has a real choice, so each step has its own discount.
 - Advantages are by GAE along each agent's own decisions, normalized over the batch.
+- The critic learns on a second thread, while the policy learns and plays the next batch.
 - The learning rate and the entropy bonus fall linearly to zero.
 """
+
+from concurrent.futures import Future, ThreadPoolExecutor
 
 import numpy as np
 import torch
 from torch import Tensor
+from torch.nn.functional import mse_loss
 
 from greenctl.jit import compiled
+from greenctl.network.packet_network import Ints
+from greenctl.optimizers.adam import Adam
 from greenctl.optimizers.batches import minibatch_count, options_of, summaries, tensor
 from greenctl.optimizers.experience import Experience
 from greenctl.optimizers.networks import Networks
-from greenctl.optimizers.training import Task, descend, one_thread, torch_device, train
+from greenctl.optimizers.torch_setup import one_thread, torch_device
+from greenctl.optimizers.training import Task, train
 from greenctl.packets.kernel.state import Records
 from greenctl.packets.learned import NetworkPolicy
 from greenctl.progress import Progress
@@ -49,39 +56,46 @@ def train_ppo(
     device = torch_device(settings.device, "ppo")
     shuffler = np.random.default_rng(task.seed)
     networks = Networks(torch.Generator().manual_seed(int(shuffler.integers(2**63)))).to(device)
-    optimizer = torch.optim.Adam(networks.parameters(), eps=1e-6, fused=True)
+    actor_adam = Adam(networks.scorer.parameters(), eps=1e-6)
+    critic_adam = Adam(networks.critic.parameters(), eps=1e-6)
+    critic_thread = ThreadPoolExecutor(1, initializer=torch.set_num_threads, initargs=(1,))
+    critic_fits: list[Future[None]] = []
+
+    def fit_critic(states: Records, returns: Records, minibatches: list[Ints], rate: float) -> None:
+        for picked in minibatches:
+            values = networks.values(tensor(states[picked], device))
+            critic_adam.descend(mse_loss(values, tensor(returns[picked], device)), rate)
 
     def update(experience: Experience, done: float) -> None:
         rows, features = experience.gather(networks.export(), softmax=True)
         if not experience.has_choices:
             return
-        complete = np.flatnonzero(rows["is_complete"])
-        states = summaries(rows, features)
+        complete, states = np.flatnonzero(rows["is_complete"]), summaries(rows, features)
+        while critic_fits:
+            critic_fits.pop().result()
         with torch.no_grad():
             values = networks.values(tensor(states, device)).cpu().numpy()
         advantages = generalized_advantages(rows, values, settings.gae_lambda)
+        rate = settings.learning_rate * (1 - done)
+        parts = minibatch_count(len(complete), settings.minibatch)
+        minibatches = [
+            picked
+            for _ in range(settings.epochs)
+            for picked in np.array_split(shuffler.permutation(complete), parts)
+        ]
         returns = values + advantages
-        advantages = (advantages - advantages[complete].mean()) / (
-            advantages[complete].std() + 1e-8
-        )
+        critic_fits.append(critic_thread.submit(fit_critic, states, returns, minibatches, rate))
+
+        mean, deviation = advantages[complete].mean(), advantages[complete].std()
+        advantages = (advantages - mean) / (deviation + 1e-8)
         choices, old_log_probabilities = rows["choice"].astype(np.int64), rows["log_probability"]
+        for picked in minibatches:
+            log_policy = networks.scores(*options_of(rows, features, picked, device)).log_softmax(0)
+            log_chosen = log_policy.gather(0, tensor(choices[picked], device)[None])[0]
+            log_ratio = log_chosen - tensor(old_log_probabilities[picked], device)
+            loss = clipped_loss(log_ratio, tensor(advantages[picked], device), settings.clip)
+            entropy = -(log_policy.exp() * log_policy).sum() / len(picked)
+            actor_adam.descend(loss - settings.entropy_bonus * (1 - done) * entropy, rate)
 
-        minibatches = minibatch_count(len(complete), settings.minibatch)
-        for _ in range(settings.epochs):
-            for picked in np.array_split(shuffler.permutation(complete), minibatches):
-                log_policy = networks.scores(
-                    *options_of(rows, features, picked, device)
-                ).log_softmax(0)
-                log_chosen = log_policy.gather(0, tensor(choices[picked], device)[None])[0]
-                log_ratio = log_chosen - tensor(old_log_probabilities[picked], device)
-                policy_loss = clipped_loss(
-                    log_ratio, tensor(advantages[picked], device), settings.clip
-                )
-                entropy = -(log_policy.exp() * log_policy).sum() / len(picked)
-                value_loss = torch.nn.functional.mse_loss(
-                    networks.values(tensor(states[picked], device)), tensor(returns[picked], device)
-                )
-                loss = policy_loss + value_loss - settings.entropy_bonus * (1 - done) * entropy
-                descend(optimizer, loss, settings.learning_rate * (1 - done))
-
-    return train(task, settings, networks, update, progress)
+    with critic_thread:
+        return train(task, settings, networks, update, progress)

@@ -1,12 +1,11 @@
 """What PPO and DQN share around their updates: experience, validation and checkpoints."""
 
 import time
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
-from dataclasses import dataclass, replace
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass
 
 import numpy as np
-import torch
 
 from greenctl.optimizers.experience import Experience
 from greenctl.optimizers.networks import Networks
@@ -15,7 +14,6 @@ from greenctl.packets.caution import Caution
 from greenctl.packets.learned import NetworkPolicy
 from greenctl.packets.streams import Purpose
 from greenctl.packets.trials import Judge, Trial
-from greenctl.problems import Problem, ProblemsFound
 from greenctl.progress import Progress
 from greenctl.results.packet import CurvePoint, Training
 from greenctl.scenario.models.learners import LearnerSettings
@@ -37,33 +35,6 @@ class Task:
 
 Update = Callable[[Experience, float], None]
 """Gathers one batch and learns from it, given the share of the training that is done."""
-
-
-def torch_device(name: str, algo: str) -> torch.device:
-    try:
-        return torch.empty(0, device=name).device
-    except (RuntimeError, AssertionError, ImportError) as error:
-        message = f"torch cannot use the device `{name}`: {str(error).splitlines()[0]}"
-        path = ("optimizers", algo, "device")
-        raise ProblemsFound(Problem("no-device", path, message, "use `cpu`")) from None
-
-
-@contextmanager
-def one_thread() -> Iterator[None]:
-    """Results then repeat whatever `--jobs` is, and these small layers gain little from more."""
-    threads = torch.get_num_threads()
-    torch.set_num_threads(1)
-    try:
-        yield
-    finally:
-        torch.set_num_threads(threads)
-
-
-def descend(optimizer: torch.optim.Optimizer, loss: torch.Tensor, learning_rate: float) -> None:
-    optimizer.param_groups[0]["lr"] = learning_rate
-    optimizer.zero_grad()
-    loss.backward()
-    optimizer.step()
 
 
 def train(
@@ -109,7 +80,7 @@ def train(
         int(np.argmin([trial.measured.power_w for trial in trials])),
     }
     best = min(
-        (_with_best_caution(judge, trials[number].policy) for number in sorted(finalists)),
+        (judge.boldest(trials[number]) for number in sorted(finalists)),
         key=lambda trial: trial.rank,
     )
     return best.policy, Training(
@@ -121,7 +92,3 @@ def train(
         interrupted=None if is_finished else True,
         curve=curve,
     )
-
-
-def _with_best_caution(judge: Judge, policy: NetworkPolicy) -> Trial[NetworkPolicy]:
-    return judge.boldest(lambda caution: replace(policy, caution=caution), policy.caution)

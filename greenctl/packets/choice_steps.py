@@ -28,6 +28,8 @@ class ChoiceSteps:
         self.features = np.zeros((runs.count, self.most_options, FEATURES), np.float32)
         self.totals = np.zeros(runs.count, TOTALS)
         self._no_choices = np.full(runs.count, -1)
+        counts = np.arange(self.most_options + 1)[:, None]
+        self.mask_by_count = np.arange(self.most_options) < np.maximum(counts, 1)
 
     def step(self, choices: Ints | None = None) -> None:
         """Take each run's choice, if any, and run on to its next one or to its stop."""
@@ -38,7 +40,7 @@ class ChoiceSteps:
 
     def masks(self) -> Flags:
         """[run, option]. A run that has stopped allows its first option, which does nothing."""
-        return np.arange(self.most_options) < np.maximum(self.totals["options"], 1)[:, None]
+        return self.mask_by_count.take(self.totals["options"], axis=0)
 
 
 class Option(NamedTuple):

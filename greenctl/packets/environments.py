@@ -1,6 +1,8 @@
 """The kernel as Gymnasium environments. One step is one cell's or user's choice."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import gymnasium
@@ -36,6 +38,48 @@ class EnvironmentSpec:
     episode_slots: int
     late_penalty: float
 
+    @cached_property
+    def _unit(self) -> float:
+        return float(self.blueprint.network.cells.full_load_w.mean())
+
+    def total_reward(self, slot: Any, energy: Any, late: Any) -> Any:
+        """Return the rewards since slot 0, from one run's totals or from arrays of them."""
+        return (self.reference_w * slot - energy) / self._unit - self.late_penalty * late
+
+
+class _Episodes(ChoiceSteps):
+    """A batch of runs, each of which restarts on training traffic that is new."""
+
+    def __init__(self, setup: EnvironmentSpec, count: int) -> None:
+        super().__init__(Runs(setup.blueprint, setup.seed, Purpose.TRAINING, count))
+        self._setup, self._replication = setup, 0
+        self.observation_space = Box(0, 1, (self.features[0].size,), np.float32)
+        self.action_space: Discrete = Discrete(self.most_options)
+
+    def restart(self, indices: Iterable[int], seed: int | None = None) -> None:
+        runs, setup = self.runs, self._setup
+        if seed is not None:
+            runs.seed, self._replication = seed, 0
+        for index in indices:
+            begin_choices(runs, index, self._replication, setup.caution, setup.late_limit)
+            self._replication += 1
+        # An episode ends at its first choice past the limit, so that its last observation is real.
+        runs.sim.run["stop"] = 2 * setup.episode_slots
+        self.step()
+
+    def act(self, choices: Ints) -> None:
+        """A masked action counts as the last allowed one."""
+        if not self._replication:
+            raise gymnasium.error.ResetNeeded("call reset() before step()")
+        self.step(choices)
+
+    def observations(self) -> Observation:
+        return self.features.reshape(len(self.features), -1).copy()
+
+    def total_rewards(self) -> Floats:
+        totals = self.totals
+        return self._setup.total_reward(totals["slot"], totals["energy"], totals["late"])
+
 
 class NetworkVectorEnv(VectorEnv[Observation, Ints, Any]):
     """Many runs, stepped in one compiled call. A run that ends restarts in the same step."""
@@ -44,12 +88,10 @@ class NetworkVectorEnv(VectorEnv[Observation, Ints, Any]):
 
     def __init__(self, setup: EnvironmentSpec, num_envs: int) -> None:
         self.setup, self.num_envs = setup, num_envs
-        self._steps = ChoiceSteps(Runs(setup.blueprint, setup.seed, Purpose.TRAINING, num_envs))
-        self._replication = 0
-        self._unit = float(setup.blueprint.network.cells.full_load_w.mean())
-        self._saved = np.zeros(num_envs)
-        self.single_observation_space = Box(0, 1, (self._steps.features[0].size,), np.float32)
-        self.single_action_space = Discrete(self._steps.most_options)
+        self._episodes = _Episodes(setup, num_envs)
+        self._earned = np.zeros(num_envs)
+        self.single_observation_space = self._episodes.observation_space
+        self.single_action_space = self._episodes.action_space
         self.observation_space = batch_space(self.single_observation_space, num_envs)
         self.action_space = batch_space(self.single_action_space, num_envs)
 
@@ -57,75 +99,59 @@ class NetworkVectorEnv(VectorEnv[Observation, Ints, Any]):
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Observation, dict[str, Any]]:
         super().reset(seed=seed)
-        if seed is not None:
-            self._steps.runs.seed, self._replication = seed, 0
-        self._restart(np.arange(self.num_envs))
-        return self.observations(), {"action_mask": self.action_masks()}
+        self._episodes.restart(range(self.num_envs), seed)
+        self._earned = self._episodes.total_rewards()
+        return self._episodes.observations(), {"action_mask": self.action_masks()}
 
     def step(self, actions: Ints) -> tuple[Observation, Floats, Flags, Flags, dict[str, Any]]:
-        rewards, truncated = self.act(actions)
+        episodes, before = self._episodes, self._earned
+        episodes.act(np.maximum(np.asarray(actions, np.int64).reshape(self.num_envs), 0))
+        self._earned = episodes.total_rewards()
+        rewards = self._earned - before
+        truncated = episodes.totals["slot"] >= self.setup.episode_slots
         info: dict[str, Any] = {}
         if truncated.any():
-            info = {"final_obs": self.observations(), "_final_obs": truncated}
-            self._restart(np.flatnonzero(truncated))
+            info = {"final_obs": episodes.observations(), "_final_obs": truncated}
+            episodes.restart(np.flatnonzero(truncated).tolist())
+            self._earned = episodes.total_rewards()
         info["action_mask"] = self.action_masks()
-        return self.observations(), rewards, np.zeros(self.num_envs, bool), truncated, info
-
-    def act(self, actions: Any) -> tuple[Floats, Flags]:
-        """Step without restarting. A masked action counts as the last allowed one."""
-        if not self._replication:
-            raise gymnasium.error.ResetNeeded("call reset() before step()")
-        choices = np.array(actions, np.int64).reshape(self.num_envs)
-        self._steps.step(np.maximum(choices, 0))
-        before, self._saved = self._saved, self._total_reward()
-        return self._saved - before, self._steps.totals["slot"] >= self.setup.episode_slots
-
-    def observations(self) -> Observation:
-        return self._steps.features.reshape(self.num_envs, -1).copy()
+        return episodes.observations(), rewards, np.zeros_like(truncated), truncated, info
 
     def action_masks(self) -> Flags:
-        return self._steps.masks()
+        return self._episodes.masks()
 
     def mean_power_w(self) -> float:
         """Return the cells' mean power over the episodes under way."""
-        totals = self._steps.totals
+        totals = self._episodes.totals
         return float(totals["energy"].sum() / max(totals["slot"].sum(), 1))
-
-    def _total_reward(self) -> Floats:
-        totals, setup = self._steps.totals, self.setup
-        saved = setup.reference_w * totals["slot"] - totals["energy"]
-        return saved / self._unit - setup.late_penalty * totals["late"]
-
-    def _restart(self, indices: Ints) -> None:
-        runs, setup = self._steps.runs, self.setup
-        for index in indices:
-            begin_choices(runs, index, self._replication, setup.caution, setup.late_limit)
-            self._replication += 1
-        # An episode ends at its first choice past the limit, so that its last observation is real.
-        runs.sim.run["stop"] = 2 * setup.episode_slots
-        self._steps.step()
-        self._saved[indices] = self._total_reward()[indices]
 
 
 class NetworkEnv(gymnasium.Env[Observation, np.int64]):
     """One run. The time limit is a truncation: the network has no terminal state."""
 
     def __init__(self, setup: EnvironmentSpec) -> None:
-        self._runs = NetworkVectorEnv(setup, 1)
-        self.observation_space = self._runs.single_observation_space
-        self.action_space = self._runs.single_action_space
+        self.setup, self._episodes = setup, _Episodes(setup, 1)
+        self.observation_space = self._episodes.observation_space
+        self.action_space = self._episodes.action_space
+        self._choice, self._earned = np.zeros(1, np.int64), 0.0
 
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Observation, dict[str, Any]]:
         super().reset(seed=seed)
-        observations, info = self._runs.reset(seed=seed)
-        return observations[0], {"action_mask": info["action_mask"][0]}
+        self._episodes.restart([0], seed)
+        self._earned = self._episodes.total_rewards().item()
+        return self._episodes.features.flatten(), {"action_mask": self.action_masks()}
 
     def step(self, action: Any) -> tuple[Observation, float, bool, bool, dict[str, Any]]:
-        rewards, truncated = self._runs.act(action)
-        info = {"action_mask": self.action_masks()}
-        return self._runs.observations()[0], float(rewards[0]), False, bool(truncated[0]), info
+        # In Python's own numbers: numpy's arithmetic on one value would cost more than the step.
+        self._choice[0] = action if action > 0 else 0
+        self._episodes.act(self._choice)
+        _, options, slot, late, energy = self._episodes.totals.item()
+        before, self._earned = self._earned, self.setup.total_reward(slot, energy, late)
+        info = {"action_mask": self._episodes.mask_by_count[options].copy()}
+        truncated = slot >= self.setup.episode_slots
+        return self._episodes.features.flatten(), self._earned - before, False, truncated, info
 
     def action_masks(self) -> Flags:
-        return self._runs.action_masks()[0]
+        return self._episodes.masks()[0]

@@ -29,7 +29,7 @@ class Watched(NamedTuple):
 def watch(runs: Runs, policy: Policy, warmup: int) -> Watched:
     """Replay the start of the first replication, in a batch of one run."""
     policy.begin(runs, 0, 0)
-    names = ("level", "arrive", "phase", "sending_slot", "energy")
+    names = ("level", "arrive", "phase", "sending_slot", "next_ssb", "energy")
     seen = {name: np.empty((WATCHED_SLOTS + 1, runs.sim.cells.size)) for name in names}
     steering = np.empty((WATCHED_SLOTS + 1, runs.sim.surfaces.size), np.int64)
     columns = {name: runs.sim.cells[name][0] for name in names}
@@ -41,6 +41,7 @@ def watch(runs: Runs, policy: Policy, warmup: int) -> Watched:
     now = warmup + np.arange(WATCHED_SLOTS + 1)[:, None]
     moving = np.where(seen["phase"] == IN_SSB, _IN_SSB, _MOVING)
     states = np.where(seen["arrive"] > now, moving, seen["level"]).astype(np.int64)
+    states[1:][np.diff(seen["next_ssb"], axis=0) > 0] = _IN_SSB
     states[seen["sending_slot"] == now - 1] = _SENDING
     energy = seen["energy"].sum(axis=1) + surface_energy(runs.blueprint, steering, now).sum(axis=1)
     energy_j = (energy[1:] - energy[0]) * runs.blueprint.network.slot_s

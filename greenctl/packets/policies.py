@@ -19,6 +19,11 @@ class Policy(Protocol):
     is_batched: ClassVar[bool] = False
     """Whether it is quicker on many runs at once."""
 
+    @property
+    def is_guarded(self) -> bool:
+        """Whether the deadline guard limits its sleep."""
+        return getattr(self, "caution", None) is not None
+
     def begin(self, runs: Runs, index: int, replication: int) -> None:
         """Restart one run under this policy."""
 

@@ -1,11 +1,10 @@
 """Judging candidate policies on traffic that the evaluation never uses."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
-from typing import Generic, TypeVar
+from dataclasses import dataclass, replace
+from typing import Any, Generic, TypeVar
 
 from greenctl.packets.blueprint import Blueprint
-from greenctl.packets.caution import CAUTIONS, Caution
+from greenctl.packets.caution import CAUTIONS
 from greenctl.packets.extents import extent_for, packets_to_judge
 from greenctl.packets.measure import Measurement, measure
 from greenctl.packets.policies import Policy, no_sleep
@@ -54,20 +53,21 @@ class Judge:
         price = PRICE_OF_THE_LIMIT * min(late / max(self.attainable, 1e-12), 1)
         return Trial(policy, measured, (grade, measured.power_w * (1 + price)))
 
-    def boldest(
-        self, with_caution: Callable[[Caution], Candidate], first: Caution
-    ) -> Trial[Candidate]:
-        """Return the best of the guard's settings, walking from `first` while that helps."""
-        best = self.trial(with_caution(first))
+    def boldest(self, best: Trial[Candidate]) -> Trial[Candidate]:
+        """Return a tried policy with the guard's best setting, walking on while that helps."""
+        policy: Any = best.policy
+        first = policy.caution
         if best.rank[0] == 0:
             for caution in reversed(CAUTIONS[: CAUTIONS.index(first)]):
-                trial = self.trial(with_caution(caution))
+                trial = self.trial(replace(policy, caution=caution))
                 if trial.rank >= best.rank:
                     break
                 best = trial
             return best
         for caution in CAUTIONS[CAUTIONS.index(first) + 1 :]:
-            best = min(best, self.trial(with_caution(caution)), key=lambda trial: trial.rank)
+            best = min(
+                best, self.trial(replace(policy, caution=caution)), key=lambda trial: trial.rank
+            )
             if best.rank[0] == 0 or (best.is_acceptable and self.attainable > self.late_limit):
                 break
         return best

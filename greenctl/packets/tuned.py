@@ -1,7 +1,8 @@
 """`tuned`: the best just-in-time rule that a search finds on training traffic."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
@@ -20,11 +21,10 @@ MOST_ROUNDS = 60
 LATE_ALLOWANCE = 0.8
 
 
-@dataclass(frozen=True)
-class Change:
+class Edit(NamedTuple):
     """New homes for some users, or a new depth for one cell."""
 
-    cells: Ints
+    cells: list[int]
     users: Ints
     links: Ints
     depth: int | None = None
@@ -38,14 +38,15 @@ def _has_users(blueprint: Blueprint, home: Ints) -> Flags:
     return np.isin(np.arange(len(blueprint.sim.cells)), _serving(blueprint, home))
 
 
-def _changes(blueprint: Blueprint, rule: Rule) -> Iterator[Change]:
+def _edits(blueprint: Blueprint, rule: Rule) -> Iterator[Edit]:
     """Yield the rule's neighbours: another depth, gathering on a cell, emptying it, one move."""
     sim, serving = blueprint.sim, _serving(blueprint, rule.home)
     deepest = deepest_levels(blueprint, rule.home, "wake")
     in_use = np.isin(sim.links["cell"], serving) & (sim.links["usable"] > 0)
 
-    def moving(users: Ints, links: Ints) -> Change:
-        return Change(np.union1d(serving[users], sim.links["cell"][users, links]), users, links)
+    def moving(users: Ints, links: Ints) -> Edit:
+        cells = {*serving[users].tolist(), *sim.links["cell"][users, links].tolist()}
+        return Edit(sorted(cells), users, links)
 
     for cell, record in enumerate(sim.cells):
         reach = sim.reach[record["first_reach"] : record["end_reach"]]
@@ -53,14 +54,15 @@ def _changes(blueprint: Blueprint, rule: Rule) -> Iterator[Change]:
         own, others = reach["user"][is_own], reach[~is_own]
         for depth in (rule.depth[cell] + 1, rule.depth[cell] - 1):
             if len(own) and 0 <= depth <= deepest[cell]:
-                yield Change(np.array([cell]), own[:0], own[:0], depth)
+                yield Edit([cell], own[:0], own[:0], depth)
         if len(others) > 1:
             yield moving(others["user"], others["link"])
         elsewhere = in_use[own] & (sim.links["cell"][own] != cell)
         if len(own) > 1 and elsewhere.any(axis=1).all():
             yield moving(own, elsewhere.argmax(axis=1))
-        for position in range(len(others)):
-            yield moving(others["user"][position : position + 1], others["link"][[position]])
+        users, links = others["user"][:, None], others["link"][:, None]
+        for left, user, link in zip(serving[others["user"]].tolist(), users, links, strict=True):
+            yield Edit([left, cell], user, link)
 
 
 def _like_depths(blueprint: Blueprint, rule: Rule, home: Ints) -> Ints:
@@ -70,13 +72,13 @@ def _like_depths(blueprint: Blueprint, rule: Rule, home: Ints) -> Ints:
     return np.where(_has_users(blueprint, home), np.minimum(safe, dared), safe)
 
 
-def _changed(blueprint: Blueprint, rule: Rule, changes: list[Change]) -> Rule:
+def _edited(blueprint: Blueprint, rule: Rule, edits: list[Edit]) -> Rule:
     home, depth = rule.home.copy(), rule.depth.copy()
-    for change in changes:
-        home[change.users] = change.links
+    for edit in edits:
+        home[edit.users] = edit.links
     safe = _like_depths(blueprint, rule, home)
-    for change in changes:
-        depth[change.cells] = safe[change.cells] if change.depth is None else change.depth
+    for edit in edits:
+        depth[edit.cells] = safe[edit.cells] if edit.depth is None else edit.depth
     return replace(rule, home=home, depth=depth)
 
 
@@ -85,21 +87,20 @@ def _late_by_cell(blueprint: Blueprint, rule: Rule, measured: Measurement) -> In
     return np.bincount(cells, measured.late, len(rule.depth))
 
 
-def _pick_apart(changes: list[Change]) -> tuple[list[Change], list[Change]]:
-    """Split off changes that share no cell, which one run can judge together."""
+def _pick_apart(edits: list[Edit]) -> tuple[list[Edit], list[Edit]]:
+    """Split off edits that share no cell, which one run can judge together."""
     taken: set[int] = set()
-    picked: list[Change] = []
-    rest: list[Change] = []
-    for change in changes:
-        cells = change.cells.tolist()
-        is_apart = taken.isdisjoint(cells)
-        (picked if is_apart else rest).append(change)
-        taken.update(cells if is_apart else ())
+    picked: list[Edit] = []
+    rest: list[Edit] = []
+    for edit in edits:
+        is_apart = taken.isdisjoint(edit.cells)
+        (picked if is_apart else rest).append(edit)
+        taken.update(edit.cells if is_apart else ())
     return picked, rest
 
 
 def _improve(judge: Judge, rule: Rule, progress: Progress) -> Rule:
-    """Try many changes in each run, and keep those that make their own cells cheaper."""
+    """Try many edits in each run, and keep those that make their own cells cheaper."""
     blueprint, extent = judge.runs.blueprint, judge.extent
     extent = Extent(extent.slots, extent.warmup)
     order = np.random.default_rng(judge.runs.seed)
@@ -109,27 +110,27 @@ def _improve(judge: Judge, rule: Rule, progress: Progress) -> Rule:
         if untried is None:
             # Depths and whole cells first: they matter more than single users.
             untried = sorted(
-                _changes(blueprint, rule),
+                _edits(blueprint, rule),
                 key=lambda one: (len(one.users) == 1) + 2 * order.random(),
             )
-        changes, untried = _pick_apart(untried)
-        if not changes:
+        edits, untried = _pick_apart(untried)
+        if not edits:
             break
-        proposal = _changed(blueprint, rule, changes)
+        proposal = _edited(blueprint, rule, edits)
         proposed = measure(judge.runs, proposal, extent)
         saved_w = measured.cell_w - proposed.cell_w
         added_late = _late_by_cell(blueprint, proposal, proposed)
         added_late -= _late_by_cell(blueprint, rule, measured)
         spare = LATE_ALLOWANCE * judge.attainable * measured.packets.sum() - measured.late.sum()
         kept = []
-        for change in sorted(changes, key=lambda one: -saved_w[one.cells].sum()):
-            late = added_late[change.cells].sum()
-            if saved_w[change.cells].sum() > 1e-9 and late <= max(spare, 0):
-                kept.append(change)
+        for edit in sorted(edits, key=lambda one: -saved_w[one.cells].sum()):
+            late = added_late[edit.cells].sum()
+            if saved_w[edit.cells].sum() > 1e-9 and late <= max(spare, 0):
+                kept.append(edit)
                 spare -= late
         if kept:
-            rule, untried = _changed(blueprint, rule, kept), None
-            is_same = len(kept) == len(changes)
+            rule, untried = _edited(blueprint, rule, kept), None
+            is_same = len(kept) == len(edits)
             measured = proposed if is_same else measure(judge.runs, rule, extent)
     return rule
 
@@ -142,9 +143,7 @@ def tune(
     judge = Judge(blueprint, seed, Purpose.TRAINING, late_limit)
 
     def calibrated(rule: Rule) -> Trial[Rule]:
-        return judge.boldest(
-            lambda caution: replace(rule, caution=caution), rule.caution or USUAL_CAUTION
-        )
+        return judge.boldest(judge.trial(rule))
 
     def best_of(trials: list[Trial[Rule]]) -> Trial[Rule]:
         return min(trials, key=lambda trial: trial.rank)
@@ -166,7 +165,7 @@ def tune(
             rule = replace(first, home=home, depth=_like_depths(blueprint, first, home))
             trial = judge.trial(rule)
             is_promising = trial.measured.power_w < best_of(trials).measured.power_w
-            trials.append(calibrated(rule) if is_promising else trial)
+            trials.append(judge.boldest(trial) if is_promising else trial)
     trials.append(calibrated(_improve(judge, best_of(trials).policy, progress)))
     trials += [judge.trial(wake_on_arrival(blueprint)), judge.trial(no_sleep(blueprint))]
     progress("tuning the rule", 1, "")

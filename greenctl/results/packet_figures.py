@@ -21,7 +21,7 @@ class Timeline(Part):
     slot_ms: float
     states: list[str]
     cell_states: dict[str, list[int]]
-    """For the first few cells: the index into `states` at the end of each slot."""
+    """For the first few cells: the index into `states` of each slot."""
     active_cells: dict[str, list[int]]
     """By policy: how many cells sent in each slot."""
     awake_cells: dict[str, list[int]]

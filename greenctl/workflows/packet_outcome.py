@@ -9,8 +9,7 @@ from greenctl.network.packet_network import PacketNetwork
 from greenctl.packets.figures import packet_figures, watch
 from greenctl.packets.floor import floor_power_w
 from greenctl.packets.measure import Measurement
-from greenctl.packets.policies import Policy, Rule
-from greenctl.packets.slots import SlotPolicy
+from greenctl.packets.policies import Policy
 from greenctl.packets.streams import Purpose, trace_part
 from greenctl.packets.summary import summarize_cells, summarize_guard, summarize_qos
 from greenctl.results.intervals import half_width_95
@@ -85,14 +84,6 @@ def _ris(setup: PacketSetup, subject: Subject, measured: Measurement) -> RisRepo
     )
 
 
-def _is_guarded(policy: Policy) -> bool:
-    return (
-        policy.caution is not None
-        if isinstance(policy, Rule)
-        else not isinstance(policy, SlotPolicy)
-    )
-
-
 def _sample_warnings(qos: PacketQos) -> list[str]:
     if not qos.max_late_pct or qos.packets * qos.max_late_pct / 100 >= 3:
         return []
@@ -144,7 +135,7 @@ def packet_outcome(setup: PacketSetup, subject: Subject) -> Outcome:
         cells=summarize_cells(setup.network, own),
         simulated_s=own.slots * setup.network.slot_s,
         replication_power_w=own.replication_w.tolist(),
-        guard=summarize_guard(setup.network, own) if _is_guarded(subject.policy) else None,
+        guard=summarize_guard(setup.network, own) if subject.policy.is_guarded else None,
         baselines=baselines or None,
         better_baseline=better_baseline(qos.met, baselines),
         training=subject.training,

@@ -10,8 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from greenctl.capacity.counters.clock import DAY_S, HOUR_S, Clock
-from greenctl.capacity.counters.offload import LEAN
-from greenctl.jit import compiled
+from greenctl.jit import entry, inner
 
 LEVELS = (
     "profile",
@@ -69,11 +68,12 @@ def features_of(
     least = max(clock.count(history.min_history_h * HOUR_S), 1)
     calendar = (clock.day_before, weekend, clock.step_s / HOUR_S)
     rows = np.full((len(cell), len(FEATURES)), np.nan, dtype=np.float32)
-    _fill(rows, history.load, users, cell, period, origin, least, *calendar)
+    scratch = np.empty(history.load.shape[1]), np.zeros((history.load.shape[1] + 1, _SUMMARIES))
+    _fill(rows, history.load, users, cell, period, origin, least, *calendar, *scratch)
     return rows
 
 
-@compiled()
+@entry
 def _fill(
     rows: NDArray,
     load: NDArray,
@@ -85,10 +85,11 @@ def _fill(
     day_before: NDArray,
     weekend: NDArray,
     step_h: float,
+    root: NDArray,
+    past: NDArray,
 ) -> None:
     per_hour = max(round(1 / step_h), 1)
     width = min(per_hour // 2, 3)
-    root, past = np.empty(load.shape[1]), np.zeros((load.shape[1] + 1, _SUMMARIES))
     for row in range(len(cells)):
         cell, period, origin = cells[row], periods[row], min(origins[row], load.shape[1])
         if row == 0 or cell != cells[row - 1]:
@@ -119,7 +120,7 @@ def _fill(
             rows[row, column] = values[column]
 
 
-@compiled(**LEAN)
+@inner
 def _summarize(
     past: NDArray,
     root: NDArray,
@@ -171,7 +172,7 @@ def _summarize(
             past[period + 1, column] = summaries[column]
 
 
-@compiled(**LEAN)
+@inner
 def _profile(
     root: NDArray,
     period: int,

@@ -1,23 +1,40 @@
 """From the load that each cell must be ready for, to the step that it holds in each period."""
 
+from typing import Any, NamedTuple
+
 import numpy as np
 from numpy.typing import NDArray
 
 from greenctl.capacity.counters.fleet import OFF, Fleet, Hardware
 from greenctl.capacity.counters.offload import (
-    LEAN,
     TOLERANCE,
     members,
     off_power_w,
     room_for,
-    step_for,
     taken_on,
 )
 from greenctl.capacity.counters.outages import uncovered_at_end
-from greenctl.jit import compiled
+from greenctl.jit import entry, inlined, inner
+from greenctl.jit.references import by_reference
 
 Plan = NDArray[np.int16]
 """The step of each cell in each period, or OFF."""
+
+
+class _Cells(NamedTuple):
+    """Each cell in the period being planned."""
+
+    held: NDArray[np.int64]
+    held_for: NDArray[np.int64]
+    lowest: NDArray[np.int64]
+    """The least step that the dwell time allows."""
+    need: NDArray[np.float32]
+    handed: NDArray[np.float64]
+    """The traffic that it passes on if it is off."""
+    off: NDArray[np.bool_]
+    marked: NDArray[np.bool_]
+    touched: NDArray[np.int64]
+    """A list of the cells whose power one move changes."""
 
 
 class Planner:
@@ -25,8 +42,17 @@ class Planner:
 
     def __init__(self, fleet: Fleet, start: int, dwell: int) -> None:
         self._fleet, self._next, self._dwell = fleet, start, dwell
-        self._held = fleet.hardware.top.copy()
-        self._held_for = np.full(len(self._held), dwell)
+        count = len(fleet.hardware.top)
+        self._cells = _Cells(
+            held=fleet.hardware.top.copy(),
+            held_for=np.full(count, dwell),
+            lowest=np.empty(count, dtype=np.int64),
+            need=np.empty(count, dtype=np.float32),
+            handed=np.empty(count),
+            off=np.empty(count, dtype=bool),
+            marked=np.zeros(count, dtype=bool),
+            touched=np.empty(count, dtype=np.int64),
+        )
 
     def plan(self, need: NDArray[np.float32], traffic: NDArray[np.float32] | None = None) -> Plan:
         """Plan the next periods. A `need` of NaN keeps the cell at full capacity.
@@ -38,7 +64,9 @@ class Planner:
         need = np.where(fleet.protected[periods], np.float32(np.nan), need)
         traffic = need if traffic is None else np.where(np.isnan(need), need, traffic)
         by_period = need.T.copy(), traffic.T.copy(), operator_off(fleet, periods).T.copy()
-        return _plan(fleet.hardware, *by_period, self._held, self._held_for, self._dwell).T
+        plan = np.empty(need.T.shape, dtype=np.int16)
+        _plan(fleet.hardware, self._cells, *by_period, self._dwell, plan)
+        return plan.T
 
 
 def operator_off(fleet: Fleet, periods: NDArray[np.int64]) -> NDArray[np.bool_]:
@@ -53,135 +81,112 @@ def operator_off(fleet: Fleet, periods: NDArray[np.int64]) -> NDArray[np.bool_]:
     return off & ~(uncovered_at_end(fleet)[:, None] & ahead) if ahead.any() else off
 
 
-@compiled()
+@entry
 def _plan(
-    hardware: Hardware,
+    arrays: Hardware,
+    state: _Cells,
     need: NDArray,
     traffic: NDArray,
     already_off: NDArray,
-    held: NDArray,
-    held_for: NDArray,
     dwell: int,
-) -> Plan:
+    plan: Plan,
+) -> None:
     """Arrays are [period, cell]. Carriers go off one move at a time, while each move pays."""
-    periods, cells = need.shape
-    capacity, top, covers, dependants = (
-        hardware.capacity,
-        hardware.top,
-        hardware.covers,
-        hardware.dependants,
-    )
-    plan = np.empty((periods, cells), dtype=np.int16)
-    lowest = np.empty(cells, dtype=np.int64)
-    off = np.empty(cells, dtype=np.bool_)
-    handed = np.empty(cells)
-    touched = np.empty(cells, dtype=np.int64)
-    marked = np.zeros(cells, dtype=np.bool_)
-    for period in range(periods):
-        needs = need[period]
-        for cell in range(cells):
-            lowest[cell] = held[cell] if held_for[cell] < dwell else OFF
-            off[cell] = already_off[period, cell]
+    hardware, cells = by_reference(arrays), by_reference(state)
+    held, held_for, off = state.held, state.held_for, state.off
+    for period in range(len(plan)):
+        for cell in range(len(held)):
+            cells.lowest[cell] = held[cell] if held_for[cell] < dwell else OFF
+            cells.need[cell], off[cell] = need[period, cell], already_off[period, cell]
             # The export already counts an off carrier's traffic on the cells that took it.
-            handed[cell] = 0.0 if off[cell] else traffic[period, cell]
+            cells.handed[cell] = 0.0 if off[cell] else traffic[period, cell]
         for move in range(len(hardware.moves.starts) - 1):
-            carriers = members(hardware.moves, move)
-            _try_move(hardware, carriers, needs, handed, lowest, off, touched, marked)
-        for cell in range(cells):
+            _try_move(hardware, cells, members(hardware.moves, move))
+        for cell in range(len(held)):
             step = OFF
             if not off[cell]:
-                load = np.float64(needs[cell])
-                if dependants.starts[cell] < dependants.starts[cell + 1]:
-                    load += taken_on(covers, dependants, hardware.size, off, handed, cell)
-                step = step_for(capacity, cell, top[cell], hardware.max_load, load)
-                step = max(step, lowest[cell])
+                step = _step_held(hardware, cells, cell, _load(hardware, cells, cell))
             held_for[cell] = held_for[cell] + 1 if step == held[cell] else 1
             plan[period, cell] = held[cell] = step
-    return plan
 
 
-@compiled(**LEAN)
-def _try_move(
-    hardware: Hardware,
-    carriers: NDArray,
-    need: NDArray,
-    handed: NDArray,
-    lowest: NDArray,
-    off: NDArray,
-    touched: NDArray,
-    marked: NDArray,
-) -> None:
+@inlined
+def _load(hardware: Hardware, cells: _Cells, cell: int) -> float:
+    return cells.need[cell] + taken_on(hardware, cells.off, cells.handed, cell)
+
+
+@inlined
+def _step_held(hardware: Hardware, cells: _Cells, cell: int, load: float) -> int:
+    """Return the lowest step that `load` and the dwell time allow, or else the top."""
+    step, top = max(cells.lowest[cell], 0), hardware.top[cell]
+    while step < top and not load <= hardware.capacity[cell, step] * hardware.max_load + TOLERANCE:
+        step += 1
+    return step
+
+
+@inner
+def _try_move(hardware: Hardware, cells: _Cells, carriers: NDArray) -> None:
     """Shut `carriers` down if all traffic still fits and the power falls."""
+    off, marked = cells.off, cells.marked
     for cell in carriers:
-        if not off[cell] and (lowest[cell] != OFF or np.isnan(handed[cell])):
+        if not off[cell] and (cells.lowest[cell] != OFF or np.isnan(cells.handed[cell])):
             return
-    count = 0
+    count: Any = np.int64(0)  # with a literal, its callees would be compiled twice
     for cell in carriers:
-        count = _add(members(hardware.unit, cell), touched, marked, count)
-        count = _add(members(hardware.covers, cell), touched, marked, count)
+        count = _touch(cells, members(hardware.unit, cell), count)
+        count = _touch(cells, members(hardware.covers, cell), count)
         for other in members(hardware.dependants, cell):
             if off[other]:
-                count = _add(members(hardware.covers, other), touched, marked, count)
-    for cell in touched[:count]:
-        marked[cell] = False
-    before_w = _power_w(hardware, touched[:count], need, handed, lowest, off)
+                count = _touch(cells, members(hardware.covers, other), count)
+    for place in range(count):
+        marked[cells.touched[place]] = False
+    before_w = _power_w(hardware, cells, count)
     for cell in carriers:
         marked[cell], off[cell] = not off[cell], True  # Now marks those that this move turns off.
-    after_w = _power_w(hardware, touched[:count], need, handed, lowest, off)
-    pays = after_w < before_w - 1e-9
+    pays = _power_w(hardware, cells, count) < before_w - 1e-9
     for cell in carriers:
         if not marked[cell]:
             continue
-        pays &= _is_covered(hardware, need, handed, off, cell)
+        pays &= _is_covered(hardware, cells, cell)
         for other in members(hardware.dependants, cell):
-            if off[other] and not np.isnan(need[other]):
-                pays &= _is_covered(hardware, need, handed, off, other)
+            if off[other] and not np.isnan(cells.need[other]):
+                pays &= _is_covered(hardware, cells, other)
             elif off[other]:
-                pays &= room_for(hardware.covers, hardware.size, off, other) > 0
+                pays &= room_for(hardware, off, other) > 0
     for cell in carriers:
         off[cell], marked[cell] = pays or not marked[cell], False
 
 
-@compiled(**LEAN)
-def _add(cells: NDArray, touched: NDArray, marked: NDArray, count: int) -> int:
-    for cell in cells:
-        if not marked[cell]:
-            marked[cell], touched[count] = True, cell
+@inner
+def _touch(cells: _Cells, more: NDArray, count: int) -> int:
+    """Add cells to the first `count` of `touched`, and return the new count."""
+    for cell in more:
+        if not cells.marked[cell]:
+            cells.marked[cell], cells.touched[count] = True, cell
             count += 1
     return count
 
 
-@compiled(**LEAN)
-def _is_covered(
-    hardware: Hardware, need: NDArray, handed: NDArray, off: NDArray, cell: int
-) -> bool:
+@inner
+def _is_covered(hardware: Hardware, cells: _Cells, cell: int) -> bool:
     """Tell whether some covering cell is on, and each that is has room for all that it takes."""
-    covers, size = hardware.covers, hardware.size
-    for cover in members(covers, cell):
-        if not off[cover]:
-            load = need[cover] + taken_on(covers, hardware.dependants, size, off, handed, cover)
-            if not load <= hardware.max_load + TOLERANCE:
-                return False
-    return room_for(covers, size, off, cell) > 0
+    most = hardware.max_load + TOLERANCE
+    for cover in members(hardware.covers, cell):
+        if not cells.off[cover] and not _load(hardware, cells, cover) <= most:
+            return False
+    return room_for(hardware, cells.off, cell) > 0
 
 
-@compiled(**LEAN)
-def _power_w(
-    hardware: Hardware,
-    cells: NDArray,
-    need: NDArray,
-    handed: NDArray,
-    lowest: NDArray,
-    off: NDArray,
-) -> float:
+@inner
+def _power_w(hardware: Hardware, cells: _Cells, count: int) -> float:
+    """Return what the first `count` touched cells draw."""
     total = 0.0
-    for entry in range(len(cells)):
-        cell = cells[entry]
-        if off[cell]:
-            total += off_power_w(hardware, off, cell)
-        elif not np.isnan(need[cell]):
-            added = taken_on(hardware.covers, hardware.dependants, hardware.size, off, handed, cell)
-            load = need[cell] + added
-            step = step_for(hardware.capacity, cell, hardware.top[cell], hardware.max_load, load)
-            total += hardware.awake_w[cell, max(step, lowest[cell])] + load * hardware.load_w[cell]
+    for place in range(count):
+        cell = cells.touched[place]
+        if cells.off[cell]:
+            total += off_power_w(hardware, cells.off, cell)
+        elif not np.isnan(cells.need[cell]):
+            load = _load(hardware, cells, cell)
+            awake_w = hardware.awake_w[cell, _step_held(hardware, cells, cell, load)]
+            total += awake_w + load * hardware.load_w[cell]
     return total

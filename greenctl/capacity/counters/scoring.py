@@ -9,7 +9,8 @@ from greenctl.capacity.counters.fleet import OFF, Fleet, Hardware
 from greenctl.capacity.counters.grid import known_mean
 from greenctl.capacity.counters.offload import TOLERANCE, members, off_power_w, taken_on
 from greenctl.capacity.counters.planner import Plan
-from greenctl.jit import compiled
+from greenctl.jit import entry
+from greenctl.jit.references import by_reference
 
 UNSCORED, ALREADY_OFF, ENOUGH, SHORT, CONGESTED = range(5)
 _SPENT_SHARE = 0.95
@@ -53,23 +54,26 @@ def score_plan(fleet: Fleet, plan: Plan, start: int) -> Score:
     readings, stop = fleet.readings, start + plan.shape[1]
     window = (readings.load[:, start:stop], readings.already_off[:, start:stop])
     by_period = (a.T.copy() for a in (plan, *window, fleet.traffic(start, stop)))
-    verdict, power_w, load = _score(fleet.hardware, *by_period)
+    verdict = np.zeros(plan.T.shape, dtype=np.int8)
+    power_w, load = (np.full(plan.T.shape, np.nan, dtype=np.float32) for _ in range(2))
+    scratch = np.empty((2, len(plan)), dtype=bool), np.empty(len(plan))
+    _score(fleet.hardware, tuple(by_period), (verdict, power_w, load), *scratch)
     return Score(plan, verdict.T, power_w.T, load.T)
 
 
-@compiled()
+@entry
 def _score(
-    hardware: Hardware, plan: NDArray, load: NDArray, already_off: NDArray, traffic: NDArray
-) -> tuple[NDArray, NDArray, NDArray]:
-    """Arrays are [period, cell]."""
-    periods, cells = plan.shape
+    arrays: Hardware,
+    given: tuple[NDArray, ...],
+    results: tuple[NDArray, ...],
+    flags: NDArray,
+    handed: NDArray,
+) -> None:
+    """What is given and the results are [period, cell]. The rest is room for one period."""
+    plan, load, already_off, traffic = given
+    verdict, power_w, total = results
+    hardware, (periods, cells), off, known = by_reference(arrays), plan.shape, flags[0], flags[1]
     covers, dependants = hardware.covers, hardware.dependants
-    verdict = np.zeros((periods, cells), dtype=np.int8)
-    power_w = np.full((periods, cells), np.nan, dtype=np.float32)
-    total = np.full((periods, cells), np.nan, dtype=np.float32)
-    off = np.empty(cells, dtype=np.bool_)
-    known = np.empty(cells, dtype=np.bool_)
-    handed = np.empty(cells)
     for period in range(periods):
         for cell in range(cells):
             off[cell] = plan[period, cell] == OFF
@@ -88,9 +92,7 @@ def _score(
             if off[cell]:
                 power_w[period, cell], total[period, cell] = off_power_w(hardware, off, cell), 0
                 continue
-            added = 0.0
-            if dependants.starts[cell] < dependants.starts[cell + 1]:
-                added = taken_on(covers, dependants, hardware.size, off, handed, cell)
+            added = taken_on(hardware, off, handed, cell)
             demand = added + (0.0 if already_off[period, cell] else load[period, cell])
             step = plan[period, cell]
             capacity = hardware.capacity[cell, step]
@@ -100,4 +102,3 @@ def _score(
             if demand > capacity * hardware.max_load + TOLERANCE:
                 could_do_more = step < hardware.top[cell] or added > 0
                 verdict[period, cell] = SHORT if could_do_more else CONGESTED
-    return verdict, power_w, total

@@ -2,6 +2,7 @@
 
 from functools import cache
 from itertools import product
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,7 +11,7 @@ from greenctl.capacity.counters.fleet import OFF, Fleet
 from greenctl.capacity.counters.offload import members
 from greenctl.capacity.counters.scoring import allowed_shortfalls, score_plan
 from greenctl.capacity.counters.thresholds import Rule, calm_after, rule_plan, seen
-from greenctl.jit import compiled
+from greenctl.jit import entry
 
 _MOST_DAYS = 14
 _HEADROOMS = (1.0, 1.1, 1.2, 1.35, 1.5, 1.75, 2.0, 3.0)
@@ -106,27 +107,36 @@ def _ladder_settings(
     return np.array(rows)
 
 
-@compiled()
-def _best(
+def _best(carried: NDArray, *arguments: Any) -> tuple[int, NDArray[np.bool_]]:
+    """Return the best row of the settings, or -1, and when the cell saves under it."""
+    savings, known = np.zeros((2, len(carried)), dtype=bool), np.count_nonzero(~np.isnan(carried))
+    best, row = _try_settings(carried, int(known), savings, *arguments)
+    return best, savings[row]
+
+
+@entry
+def _try_settings(
     carried: NDArray,
+    known: int,
+    savings: NDArray,
     newest: NDArray,
     settings: NDArray,
     protected: NDArray,
     duration: int,
     short_share: float,
-) -> tuple[int, NDArray[np.bool_]]:
-    """Return the best row of `settings`, or -1, and when the cell saves under it.
+) -> tuple[int, int]:
+    """Return the best row of `settings`, and the row of `savings` that was written under it.
 
     `newest` has the cell's own load, the watched load, and the watched load while saving.
     """
-    allowed = short_share * (~np.isnan(carried)).sum()
-    best, most = -1, 0.0
-    saving, best_saving = np.zeros((2, len(carried)), dtype=np.bool_)
+    allowed = short_share * known
+    best, most, kept = -1, 0.0, 0
     for row in range(len(settings)):
         activation, covering, deactivation, short_above, gain, _ = settings[row]
         if gain * len(carried) <= most:
             continue
         calm = short = periods = 0
+        saving = savings[1 - kept]
         for period in range(len(carried)):
             watched = newest[2 if calm >= duration else 1, period]
             calm = calm_after(
@@ -139,6 +149,5 @@ def _best(
             if short > allowed:
                 break
         if short <= allowed and gain * periods > most:
-            best, most = row, gain * periods
-            saving, best_saving = best_saving, saving
-    return best, best_saving
+            best, most, kept = row, gain * periods, 1 - kept
+    return best, kept

@@ -12,7 +12,8 @@ from greenctl.capacity.counters.clock import HOUR_S
 from greenctl.capacity.counters.fleet import OFF, Fleet, Hardware
 from greenctl.capacity.counters.offload import members, room_for, taken_on
 from greenctl.capacity.counters.planner import Plan, operator_off
-from greenctl.jit import compiled
+from greenctl.jit import entry, inlined
+from greenctl.jit.references import by_reference
 
 _FRESH_H = 2
 """How long the rule goes on a reading when the export has no newer one."""
@@ -49,7 +50,9 @@ def rule_plan(fleet: Fleet, rule: Rule, start: int, stop: int) -> Plan:
     load, traffic = fleet.readings.load[:, first:stop], fleet.traffic(first, stop)
     off = operator_off(fleet, np.arange(first, stop))
     by_period = seen(fleet, load).T.copy(), seen(fleet, traffic).T.copy(), off.T.copy()
-    plan = _run(fleet.hardware, rule, *by_period, fleet.protected[first:stop], fleet.dwell)
+    plan, cells = np.empty(load.T.shape, dtype=np.int16), len(load)
+    state = np.zeros(cells, bool), np.zeros(cells, np.int64), np.empty(cells), np.empty(cells)
+    _run(fleet.hardware, rule, *by_period, fleet.protected[first:stop], fleet.dwell, state, plan)
     return plan[start - first :].T
 
 
@@ -61,30 +64,30 @@ def seen(fleet: Fleet, load: NDArray[np.float32]) -> NDArray[np.float32]:
     return newest
 
 
-@compiled()
+@entry
 def _run(
-    hardware: Hardware,
+    arrays: Hardware,
     rule: Rule,
     load: NDArray,
     traffic: NDArray,
     already_off: NDArray,
     protected: NDArray,
     duration: int,
-) -> Plan:
+    state: tuple[NDArray, ...],
+    plan: Plan,
+) -> None:
     """Arrays are [period, cell], and hold what was last seen."""
     periods, cells = load.shape
-    covers, dependants, size = hardware.covers, hardware.dependants, hardware.size
-    plan = np.empty((periods, cells), dtype=np.int16)
-    off = np.zeros(cells, dtype=np.bool_)
-    calm = np.zeros(cells, dtype=np.int64)
-    total, handed = np.empty(cells), np.empty(cells)
+    hardware = by_reference(arrays)
+    covers = hardware.covers
+    off, calm, total, handed = state
     for period in range(periods):
         for cell in range(cells):
             handed[cell] = 0.0 if already_off[period, cell] else traffic[period, cell]
         for cell in range(cells):
             total[cell] = load[period, cell]
-            if dependants.starts[cell] < dependants.starts[cell + 1] and not off[cell]:
-                total[cell] += taken_on(covers, dependants, size, off, handed, cell)
+            if not off[cell]:
+                total[cell] += taken_on(hardware, off, handed, cell)
         for cell in range(cells):
             own = watched = total[cell]
             if rule.step[cell] == OFF:
@@ -101,20 +104,15 @@ def _run(
                 rule.step[cell] == OFF and calm[cell] >= duration
             )
         for cell in range(cells):
-            if (
-                off[cell]
-                and not already_off[period, cell]
-                and not room_for(covers, size, off, cell)
-            ):
+            if off[cell] and not already_off[period, cell] and not room_for(hardware, off, cell):
                 off[cell], calm[cell] = False, 0
             saving = calm[cell] >= duration
             plan[period, cell] = (
                 OFF if off[cell] else rule.step[cell] if saving else hardware.top[cell]
             )
-    return plan
 
 
-@compiled(inline="always")
+@inlined
 def calm_after(
     calm: int,
     duration: int,

@@ -5,11 +5,13 @@ Agents choose one at a time, so each sees what the others have just decided.
 
 import math
 
-from greenctl.packets.kernel.events import notify_cell, notify_user, set_timer
+from greenctl.jit import inlined, inner
+from greenctl.packets.kernel.events import dismiss_cell, notify_cell, notify_user, set_timer
 from greenctl.packets.kernel.guard import alarm_for, assess_backlog, guarded_time, sleep_risk
+from greenctl.packets.kernel.loop import advance
 from greenctl.packets.kernel.queues import attach, detach, needed_zoom
 from greenctl.packets.kernel.sleep import set_target, set_zoom, settle, wake_time
-from greenctl.packets.kernel.state import NEVER, Record, Sim, inlined, inner
+from greenctl.packets.kernel.state import NEVER, Record, Sim
 
 USE_MEMORY_DEADLINES = 20
 PAUSE_SLACK_DEADLINES = 0.75
@@ -24,7 +26,7 @@ def _offer(sim: Sim, level: int, zoom: int, link: int, alarm: int, risk: float) 
 
 
 @inlined
-def list_user_options(sim: Sim, index: int) -> None:
+def _list_user_options(sim: Sim, index: int) -> None:
     """Offer the cells that can meet the user's deadline, or else the one that comes closest."""
     user = sim.users[index]
     due = sim.packets[user.head].time + user.deadline
@@ -67,7 +69,7 @@ def _may_pause(sim: Sim, cell: Record) -> bool:
 
 
 @inlined
-def list_cell_options(sim: Sim, index: int) -> None:
+def _list_cell_options(sim: Sim, index: int) -> None:
     """Offer each covering zoom and each safe sleep level; nothing if the present plan stands."""
     cell = sim.cells[index]
     settle(sim, index)
@@ -156,3 +158,25 @@ def take_option(sim: Sim, agent: int, choice: int) -> None:
     _set_review(sim, agent)
     if wakes:
         _invite(sim, agent)
+
+
+@inner
+def next_choice(sim: Sim) -> int:
+    """Run until an agent has a real choice, and return it; or return STOPPED or NEEDS_ROOM."""
+    run = sim.run
+    while run.agent < 0:
+        agent = advance(sim)
+        if agent < 0:
+            return agent
+        run.option_count = 0
+        if agent < len(sim.cells):
+            _list_cell_options(sim, agent)
+            dismiss_cell(sim.cells[agent])
+        else:
+            sim.users[agent - len(sim.cells)].is_pending = False
+            _list_user_options(sim, agent - len(sim.cells))
+        if run.option_count == 1:
+            take_option(sim, agent, run.option_count - 1)
+        elif run.option_count:
+            run.agent = agent
+    return run.agent

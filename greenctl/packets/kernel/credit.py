@@ -10,8 +10,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from greenctl.jit import inlined, inner
 from greenctl.packets.kernel.sleep import settle
-from greenctl.packets.kernel.state import NEVER, Record, Records, Sim, inlined, inner
+from greenctl.packets.kernel.state import NEVER, Record, Records, Sim
 
 ROW = np.dtype(
     [

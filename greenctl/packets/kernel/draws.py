@@ -5,16 +5,16 @@ from typing import Any
 
 import numpy as np
 
-from greenctl.packets.kernel.state import inlined
+from greenctl.jit import inlined
+from greenctl.splitmix import STRIDE, mix
+
+_mix = inlined(mix)
 
 
 @inlined
 def scramble(key: Any, counter: Any) -> Any:
     """Return output number `counter` of the SplitMix64 generator seeded with `key`."""
-    bits = np.uint64(key) + (np.uint64(counter) + np.uint64(1)) * np.uint64(0x9E3779B97F4A7C15)
-    bits = (bits ^ (bits >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
-    bits = (bits ^ (bits >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
-    return bits ^ (bits >> np.uint64(31))
+    return _mix(np.uint64(key) + (np.uint64(counter) + np.uint64(1)) * STRIDE)
 
 
 @inlined

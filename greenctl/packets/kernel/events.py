@@ -3,7 +3,8 @@
 Agents are numbered cells first, then users.
 """
 
-from greenctl.packets.kernel.state import PENDING_CELLS, PENDING_USERS, Records, Sim, inlined
+from greenctl.jit import inlined
+from greenctl.packets.kernel.state import PENDING_CELLS, PENDING_USERS, Record, Records, Sim
 
 AGENT_BITS = 22
 
@@ -38,6 +39,12 @@ def notify_cell(sim: Sim, index: int, must_choose: bool) -> None:
         cell.is_pending = True
         sim.lists[PENDING_CELLS, sim.run.pending_cells] = index
         sim.run.pending_cells += 1
+
+
+@inlined
+def dismiss_cell(cell: Record) -> None:
+    """Note that the cell's plan has been checked."""
+    cell.is_pending = cell.must_choose = cell.emptied = False
 
 
 @inlined

@@ -5,11 +5,12 @@ Times are measured against the deadline, and open-ended figures are squashed int
 
 import math
 
+from greenctl.jit import inlined, inner
 from greenctl.packets.kernel.choices import recent_use
 from greenctl.packets.kernel.guard import due_time, guarded_time
 from greenctl.packets.kernel.radio import cell_slowdown, link_slowdown
 from greenctl.packets.kernel.sleep import wake_time
-from greenctl.packets.kernel.state import Record, Records, Sim, inlined, inner
+from greenctl.packets.kernel.state import Record, Records, Sim
 
 FEATURE_NAMES = (
     # The cell that chooses, or that the user would join.

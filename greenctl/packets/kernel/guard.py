@@ -2,8 +2,9 @@
 
 import math
 
+from greenctl.jit import inlined
 from greenctl.packets.kernel.sleep import settle
-from greenctl.packets.kernel.state import EPSILON, NEVER, Record, Sim, inlined
+from greenctl.packets.kernel.state import EPSILON, NEVER, Record, Sim
 
 
 @inlined

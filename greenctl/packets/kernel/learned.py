@@ -2,13 +2,14 @@
 
 import math
 
-from greenctl.packets.kernel.choices import take_option
+from greenctl.jit import entry, inlined
+from greenctl.packets.kernel.choices import next_choice, take_option
 from greenctl.packets.kernel.credit import Journal, record, tick
 from greenctl.packets.kernel.draws import uniform
 from greenctl.packets.kernel.features import observe
-from greenctl.packets.kernel.loop import advance, settle_all
 from greenctl.packets.kernel.scoring import Weights, score
-from greenctl.packets.kernel.state import STOPPED, Sim, entry, inlined, select
+from greenctl.packets.kernel.sleep import settle_all
+from greenctl.packets.kernel.state import STOPPED, Sim, select
 
 
 @inlined
@@ -41,7 +42,7 @@ def run_network(
     run, stop, records = sim.run, sim.run.stop, len(journal.rows) > 0
     while True:
         run.stop = min(stop, tally.next_tick) if records else stop
-        status = advance(sim)
+        status = next_choice(sim)
         if status == STOPPED and run.now < stop:
             tick(sim, journal)
             continue

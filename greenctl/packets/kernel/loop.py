@@ -1,7 +1,8 @@
 """The kernel's main loop, which skips the slots in which nothing happens."""
 
-from greenctl.packets.kernel.choices import list_cell_options, list_user_options, take_option
+from greenctl.jit import entry, inlined, inner
 from greenctl.packets.kernel.events import (
+    dismiss_cell,
     first_agent,
     first_slot,
     notify_cell,
@@ -11,7 +12,7 @@ from greenctl.packets.kernel.events import (
 from greenctl.packets.kernel.queues import attach, await_arrival, draw_arrival, enqueue, has_room
 from greenctl.packets.kernel.rules import apply_rule
 from greenctl.packets.kernel.sending import send_slot
-from greenctl.packets.kernel.sleep import settle
+from greenctl.packets.kernel.sleep import settle_all
 from greenctl.packets.kernel.state import (
     BY_CHOICE,
     BY_RULE,
@@ -22,9 +23,6 @@ from greenctl.packets.kernel.state import (
     STOPPED,
     Records,
     Sim,
-    entry,
-    inlined,
-    inner,
     select,
 )
 
@@ -47,31 +45,20 @@ def _receive(sim: Sim, index: int) -> None:
 
 @inlined
 def _next_pending(sim: Sim) -> int:
-    """Handle one pending agent, users first. Return it, with its options listed if it has any."""
+    """Take one agent off the lists of those that must decide, users first."""
     run = sim.run
-    run.option_count = 0
     if run.pending_users:
         run.pending_users -= 1
-        index = sim.lists[PENDING_USERS, run.pending_users]
-        sim.users[index].is_pending = False
-        list_user_options(sim, index)
-        return len(sim.cells) + index
+        return len(sim.cells) + sim.lists[PENDING_USERS, run.pending_users]
     run.pending_cells -= 1
-    index = sim.lists[PENDING_CELLS, run.pending_cells]
-    cell = sim.cells[index]
-    if run.mode == BY_RULE:
-        apply_rule(sim, index)
-    elif run.mode == BY_CHOICE:
-        list_cell_options(sim, index)
-    cell.is_pending = cell.must_choose = cell.emptied = False
-    return index
+    return sim.lists[PENDING_CELLS, run.pending_cells]
 
 
 @inner
 def advance(sim: Sim) -> int:
-    """Run until an agent has a real choice, and return it; or return STOPPED or NEEDS_ROOM."""
+    """Run until STOPPED or NEEDS_ROOM, or in mode BY_CHOICE until an agent must decide."""
     run = sim.run
-    while run.agent < 0:
+    while True:
         if first_slot(sim.timers) <= run.now:
             agent = first_agent(sim.timers)
             if agent < len(sim.cells):
@@ -84,22 +71,16 @@ def advance(sim: Sim) -> int:
                 return NEEDS_ROOM
         elif run.pending_users or run.pending_cells:
             agent = _next_pending(sim)
-            if run.option_count == 1:
-                take_option(sim, agent, 0)
-            elif run.option_count:
-                run.agent = agent
+            if run.mode == BY_CHOICE:
+                return agent
+            if run.mode == BY_RULE:
+                apply_rule(sim, agent)
+            dismiss_cell(sim.cells[agent])
         elif run.now >= run.stop:
             return STOPPED
         else:
             next_slot = send_slot(sim) if run.busy_count else NEVER
             run.now = min(next_slot, first_slot(sim.timers), run.stop)
-    return run.agent
-
-
-@inner
-def settle_all(sim: Sim) -> None:
-    for index in range(len(sim.cells)):
-        settle(sim, index)
 
 
 @entry

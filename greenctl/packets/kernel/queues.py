@@ -2,6 +2,7 @@
 
 import math
 
+from greenctl.jit import inlined
 from greenctl.packets.kernel.draws import exponential
 from greenctl.packets.kernel.events import set_timer
 from greenctl.packets.kernel.sleep import track_busy
@@ -13,7 +14,6 @@ from greenctl.packets.kernel.state import (
     NEVER,
     Record,
     Sim,
-    inlined,
 )
 
 
@@ -55,6 +55,7 @@ def enqueue(sim: Sim, user: Record) -> None:
     user.arrived_bits += user.next_bits
     if user.link_count == 0 or user.queued >= run.queue_limit:
         user.dropped += 1
+        run.late += 1
         user.dropped_bits += user.next_bits
         return
     if run.free_packet >= 0:
@@ -88,6 +89,7 @@ def deliver(sim: Sim, user: Record, cell: Record, time: float) -> None:
     sim.delays[user.type, min(max(position, 0), DELAY_BINS - 1)] += 1
     if delay > user.deadline:
         user.late += 1
+        sim.run.late += 1
         cell.cost_offset += sim.run.late_cost
     user.head = packet.next
     user.queued -= 1

@@ -4,8 +4,9 @@ import math
 
 import numpy as np
 
+from greenctl.jit import inlined
 from greenctl.packets.kernel.draws import exponential, scramble
-from greenctl.packets.kernel.state import Record, Sim, inlined
+from greenctl.packets.kernel.state import Record, Sim
 
 
 @inlined

@@ -1,10 +1,11 @@
 """The fixed policies: a home cell for each user, a depth for each cell, and when to wake."""
 
+from greenctl.jit import inlined
 from greenctl.packets.kernel.events import set_timer
 from greenctl.packets.kernel.guard import alarm_for, assess_backlog
 from greenctl.packets.kernel.queues import needed_zoom
 from greenctl.packets.kernel.sleep import set_target, set_zoom, settle
-from greenctl.packets.kernel.state import NEVER, Sim, inlined
+from greenctl.packets.kernel.state import NEVER, Sim
 
 
 @inlined

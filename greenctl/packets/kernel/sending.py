@@ -2,10 +2,11 @@
 
 import math
 
+from greenctl.jit import inlined
 from greenctl.packets.kernel.events import notify_cell
 from greenctl.packets.kernel.queues import deliver, detach
 from greenctl.packets.kernel.radio import link_rate, steer
-from greenctl.packets.kernel.state import BUSY, EPSILON, IN_LEVEL, Record, Sim, inlined
+from greenctl.packets.kernel.state import BUSY, EPSILON, IN_LEVEL, Record, Sim
 
 
 @inlined

@@ -3,6 +3,7 @@
 A cell follows its target by itself, so it is brought up to date only when someone looks.
 """
 
+from greenctl.jit import inlined, inner
 from greenctl.packets.kernel.state import (
     BUSY,
     EPSILON,
@@ -12,8 +13,6 @@ from greenctl.packets.kernel.state import (
     Record,
     Records,
     Sim,
-    inlined,
-    inner,
 )
 
 
@@ -77,6 +76,12 @@ def settle(sim: Sim, index: int) -> None:
     if cell.clock < sim.run.now:
         levels, routes = sim.levels[cell.radio], sim.routes[cell.radio]
         _follow_target(cell, levels, routes, sim.usage[index], float(sim.run.now))
+
+
+@inner
+def settle_all(sim: Sim) -> None:
+    for index in range(len(sim.cells)):
+        settle(sim, index)
 
 
 @inlined

@@ -5,16 +5,11 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from greenctl.jit import compiled
+from greenctl.jit.references import by_reference
 
 Record = Any
 Records = Any
 
-# The kernel never allocates, so it can skip reference counting, which would double its time.
-entry = compiled(_nrt=False, nogil=True)
-inner = compiled(_nrt=False, cache=False, no_cpython_wrapper=True, no_cfunc_wrapper=True)
-inlined = compiled(
-    _nrt=False, cache=False, no_cpython_wrapper=True, no_cfunc_wrapper=True, forceinline=True
-)
 
 NEVER = 1 << 40
 EPSILON = 1e-6
@@ -22,7 +17,7 @@ EPSILON = 1e-6
 # Who decides: a fixed rule, a policy that answers choices, or the caller in every slot.
 BY_RULE, BY_CHOICE, BY_SLOT = range(3)
 
-# What `advance` returns in place of an agent.
+# What `advance` and `next_choice` return in place of an agent.
 STOPPED, NEEDS_ROOM = -1, -2
 
 # A cell's time goes to these two, then to each level, then to sending at each zoom.
@@ -41,9 +36,9 @@ def _record(ints: str = "", floats: str = "", keys: str = "") -> np.dtype[np.voi
 
 RUN = _record(
     ints="""mode now stop agent option_count busy_count pending_users pending_cells
-        free_packet fresh_packet queue_limit rayleigh
+        free_packet fresh_packet queue_limit rayleigh late totalled_slot
         waits waits_for_last_ssb""",
-    floats="attenuation max_efficiency min_sinr margin risk_budget late_cost",
+    floats="attenuation max_efficiency min_sinr margin risk_budget late_cost total_energy",
     keys="fading_key policy_key policy_draws",
 )
 
@@ -131,10 +126,10 @@ class Sim(NamedTuple):
 BUSY, PENDING_CELLS, PENDING_USERS = range(3)
 
 
-@compiled(inline="always")  # numba cannot return a tuple that holds a record
+@compiled(inline="always")  # the reference must live in the caller's frame
 def select(batch: Sim, index: int) -> Sim:
     """Return one run of a batch."""
-    return Sim(
+    run = Sim(
         batch.levels,
         batch.routes,
         batch.zooms,
@@ -158,3 +153,4 @@ def select(batch: Sim, index: int) -> Sim:
         batch.timers[index],
         batch.lists[index],
     )
+    return by_reference(run)

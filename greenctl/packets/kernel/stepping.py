@@ -2,13 +2,14 @@
 
 import numpy as np
 
-from greenctl.packets.kernel.choices import take_option
+from greenctl.jit import entry, inlined, undispatched
+from greenctl.packets.kernel.choices import next_choice, take_option
 from greenctl.packets.kernel.features import observe
-from greenctl.packets.kernel.loop import advance, settle_all
+from greenctl.packets.kernel.loop import advance
 from greenctl.packets.kernel.queues import attach, detach
 from greenctl.packets.kernel.radio import fade
-from greenctl.packets.kernel.sleep import set_target, set_zoom
-from greenctl.packets.kernel.state import NEEDS_ROOM, Records, Sim, entry, inlined, select
+from greenctl.packets.kernel.sleep import set_target, set_zoom, settle_all
+from greenctl.packets.kernel.state import NEEDS_ROOM, Records, Sim, select
 
 TOTALS = np.dtype(
     [*((name, np.int64) for name in ("status", "options", "slot", "late")), ("energy", np.float64)]
@@ -17,15 +18,18 @@ TOTALS = np.dtype(
 
 @inlined
 def _total(sim: Sim, status: int, totals: Records) -> None:
-    settle_all(sim)
-    totals.status, totals.energy, totals.late = status, 0.0, 0
-    totals.slot, totals.options = sim.run.now, sim.run.option_count if status >= 0 else 0
-    for cell in sim.cells:
-        totals.energy += cell.energy
-    for user in sim.users:
-        totals.late += user.late + user.dropped
+    run = sim.run
+    # A large network makes many choices in one slot, and no energy is spent between them.
+    if run.totalled_slot != run.now:
+        settle_all(sim)
+        run.totalled_slot, run.total_energy = run.now, 0.0
+        for cell in sim.cells:
+            run.total_energy += cell.energy
+    totals.status, totals.options = status, run.option_count if status >= 0 else 0
+    totals.slot, totals.late, totals.energy = run.now, run.late, run.total_energy
 
 
+@undispatched  # dispatching takes ten times as long as a step
 @entry
 def step_choices(batch: Sim, choices: Records, features: Records, totals: Records) -> bool:
     """Take each run's choice (-1 for none), and observe its next. Return whether all had room."""
@@ -34,7 +38,7 @@ def step_choices(batch: Sim, choices: Records, features: Records, totals: Record
         sim = select(batch, index)
         if choices[index] >= 0 and sim.run.agent >= 0:
             take_option(sim, sim.run.agent, min(choices[index], sim.run.option_count - 1))
-        status = advance(sim)
+        status = next_choice(sim)
         had_room &= status != NEEDS_ROOM
         features[index] = 0
         if status >= 0:

@@ -101,7 +101,7 @@ def _cell_states(timeline: Timeline, colours: Mapping[str, str], cell_count: int
     return Chart(
         "cell-states",
         "Each cell's state over time",
-        f"A slot counts as active if the cell sent in it, and else by its state at the end.{which}",
+        f"A slot with data or an SSB in it shows that, and any other its state at the end.{which}",
         columns(("cell", "start_ms", "end_ms", "state"), rows),
         draw,
         (WIDE[0], 1.1 + shown * (0.4 if shown < 8 else 0.2)),
