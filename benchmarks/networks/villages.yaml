@@ -10,7 +10,7 @@ radios:
       light: {power_w: 60, transition_ms: 4, hold_ms: 4}
       deep: {power_w: 20, transition_ms: 60}
 bands:
-  n20: {bandwidth_mhz: 10, scs_khz: 15}
+  n20: {bandwidth_mhz: 10, scs_khz: 15, ssb_period_ms: 0}
 channel: {model: rma}
 layout:
   hex: {rings: 1, isd_m: 2500}

@@ -17,6 +17,7 @@ class Carrier:
     centre_hz: float | None
     frequency_range: str | None
     duplex: Duplex | None
+    downlink_share: float
     spacing_hz: float | None
     numerology: int | None
     rbs: int | None
@@ -37,6 +38,7 @@ def compile_carrier(name: str, band: Band) -> Carrier:
         centre_hz=None if centre_mhz is None else centre_mhz * 1e6,
         frequency_range=spectrum.frequency_range(name, band),
         duplex=spectrum.duplex(name, band),
+        downlink_share=spectrum.downlink_share(name, band),
         spacing_hz=None if spacing_khz is None else spacing_khz * 1e3,
         numerology=spectrum.NUMEROLOGY.get(spacing_khz or 0),
         rbs=spectrum.resource_blocks(name, band),

@@ -132,7 +132,7 @@ def compile_ladder(scenario: Scenario, cell: CellTemplate) -> Ladder:
     if cell.sleep_table is None:
         # One slot stands for all of them, of which the band's downlink share counts.
         period, states = 1, [SleepState(dl_slots=1)]
-        slot_share = band.dl_share_pct / 100
+        slot_share = carrier.downlink_share
     else:
         table = scenario.sleep_tables[cell.sleep_table]
         period, states = table.period_slots, table.states

@@ -2,6 +2,7 @@
 
 from greenctl.network.ladders import compile_ladder
 from greenctl.network.packet_network import CompiledRadio, Move, Zoom
+from greenctl.scenario import spectrum
 from greenctl.scenario.checks.radios import NOMINAL_ZOOM, allowed_sleep, ssb_ms, zoom_levels
 from greenctl.scenario.models.cells import CellTemplate
 from greenctl.scenario.models.radios import Radio, SleepLevel
@@ -40,7 +41,8 @@ def compile_radio(scenario: Scenario, cell: CellTemplate) -> CompiledRadio:
         for name, level in allowed_sleep(radio, scenario.control).items()
     }
     leaving_awake_w = idle_w if scenario.control.idle else zooms[nominal].active_w
-    gives_coverage = band.ssb_period_ms is not None and not cell.covered_by and capacity_share > 0
+    ssb_period_s = spectrum.ssb_period_ms(cell.band, band) / 1000
+    gives_coverage = ssb_period_s > 0 and not cell.covered_by and capacity_share > 0
     return CompiledRadio(
         name=cell.radio,
         level_names=(AWAKE, *sleep),
@@ -50,7 +52,7 @@ def compile_radio(scenario: Scenario, cell: CellTemplate) -> CompiledRadio:
         zooms=zooms,
         nominal_zoom=nominal,
         can_idle=scenario.control.idle,
-        ssb_period_s=(band.ssb_period_ms or 0) / 1000 if gives_coverage else 0.0,
+        ssb_period_s=ssb_period_s if gives_coverage else 0.0,
         ssb_s=ssb_ms(radio, band) / 1000 if gives_coverage else 0.0,
     )
 

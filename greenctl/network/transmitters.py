@@ -80,7 +80,7 @@ def _figures(
     if cell.sleep_table is None:
         whole_rbs = carrier.rbs or sum(bwp.rbs for bwp in band.bwps.values())
         width = sum(band.bwps[name].rbs for name in cell.bwps) / whole_rbs if cell.bwps else 1
-        downlink = band.dl_share_pct / 100
+        downlink = carrier.downlink_share
     else:
         ladder = compile_ladder(scenario, cell)
         top = ladder.layer_states[-1]

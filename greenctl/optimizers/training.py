@@ -44,7 +44,7 @@ def train(
     started = time.perf_counter()
     judge = Judge(task.blueprint, task.seed, Purpose.VALIDATION, task.late_limit)
     experience = Experience(
-        task.blueprint, task.seed, task.late_limit, task.caution, judge.attainable
+        task.blueprint, task.seed, task.late_limit, task.caution, judge.attainable[0]
     )
     steps = settings.steps or int(
         np.clip(STEPS_PER_CELL * len(task.blueprint.sim.cells), *STEPS_RANGE)

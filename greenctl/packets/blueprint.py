@@ -104,6 +104,8 @@ def _users(network: PacketNetwork, sources: Records) -> Records:
     users["link_count"] = (network.links.cell >= 0).sum(axis=1)
     users["deadline"] = deadlines_s[kinds] / network.slot_s
     users["rate"] = 1 / sources["mean_gap"][kinds]
+    by_type = np.bincount(kinds, users["rate"])
+    users["weight"] = (by_type.sum() / by_type)[kinds]
     return users
 
 

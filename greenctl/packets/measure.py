@@ -1,6 +1,5 @@
 """Running a policy for a number of replications, and what was counted."""
 
-import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -39,7 +38,9 @@ class Measurement:
     slots: int
     replication_w: Floats
     """[replication] the whole network's mean power."""
-    replication_late: Ints
+    replication_late: Floats
+    """[replication, group], the groups being all users and then each UE type."""
+    group_packets: Floats
     state_time: Floats
     """[C, state]."""
     state_energy: Floats
@@ -75,11 +76,17 @@ class Measurement:
         return float(self.late.sum() / max(self.packets.sum(), 1))
 
     @property
-    def late_share_bound(self) -> float:
-        """The share of late packets plus two standard errors; late packets come in bursts."""
-        late = self.replication_late
-        variance = max(late.sum(), len(late) * late.var(ddof=1) if len(late) > 1 else 0)
-        return float((late.sum() + 2 * math.sqrt(variance)) / max(self.packets.sum(), 1))
+    def late_share_bounds(self) -> Floats:
+        """[group] the share of late packets plus two standard errors; they come in bursts."""
+        late, total = self.replication_late, self.replication_late.sum(axis=0)
+        variance = np.maximum(total, len(late) * late.var(axis=0, ddof=1) if len(late) > 1 else 0)
+        return (total + 2 * np.sqrt(variance)) / np.maximum(self.group_packets, 1)
+
+
+def by_group(blueprint: Blueprint, counts: Records) -> Floats:
+    """Return the sum of [U] `counts` over all users, and then over each UE type."""
+    sim = blueprint.sim
+    return np.append(counts.sum(), np.bincount(sim.users["type"], counts, len(sim.sources)))
 
 
 def _run(runs: Runs, policy: Policy, stop: int) -> None:
@@ -125,18 +132,22 @@ def measure(runs: Runs, policy: Policy, extent: Extent) -> Measurement:
     """Run the replications, `runs.count` at a time."""
     totals: dict[str, Records] = {}
     energy: list[float] = []
-    late: list[int] = []
+    late: list[Floats] = []
     for first in range(0, extent.replications, runs.count):
         counts = _count_batch(runs, policy, extent, first)
         counts = {name: value[: extent.replications - first] for name, value in counts.items()}
         energy.extend(counts["energy"].sum(axis=(1, 2)) + counts["surfaces"].sum(axis=1))
-        late.extend((counts["late"] + counts["dropped"] + counts["overdue"]).sum(axis=1))
+        missed = counts["late"] + counts["dropped"] + counts["overdue"]
+        late += [by_group(runs.blueprint, each) for each in missed]
         totals = {name: totals.get(name, 0) + value.sum(axis=0) for name, value in counts.items()}
     slots = extent.slots * extent.replications
     return Measurement(
         slots=slots,
         replication_w=np.array(energy) / extent.slots,
         replication_late=np.array(late),
+        group_packets=by_group(
+            runs.blueprint, totals["delivered"] + totals["dropped"] + totals["overdue"]
+        ),
         state_time=totals["time"],
         state_energy=totals["energy"],
         surface_w=totals["surfaces"] / slots,

@@ -3,6 +3,8 @@
 from dataclasses import dataclass, replace
 from typing import Any, Generic, TypeVar
 
+import numpy as np
+
 from greenctl.packets.blueprint import Blueprint
 from greenctl.packets.caution import CAUTIONS
 from greenctl.packets.extents import extent_for, packets_to_judge
@@ -33,7 +35,7 @@ class Trial(Generic[Candidate]):
 
 
 class Judge:
-    """Measures policies on the same traffic."""
+    """Measures policies on the same traffic. The limit holds for each UE type, and for all."""
 
     def __init__(
         self, blueprint: Blueprint, seed: int, purpose: Purpose, late_limit: float
@@ -44,13 +46,18 @@ class Judge:
         self.late_limit = late_limit * (TRACE_LIMIT_SHARE if has_traces else 1)
         awake = measure(self.runs, no_sleep(blueprint), self.extent)
         # Where even staying awake misses the limit, a policy need only be about as punctual.
-        self.attainable = max(self.late_limit, 1.05 * awake.late_share_bound)
+        self.attainable = np.maximum(self.late_limit, 1.05 * awake.late_share_bounds)
 
     def trial(self, policy: Candidate) -> Trial[Candidate]:
         measured = measure(self.runs, policy, self.extent)
-        late = measured.late_share_bound
-        grade = 0 if late <= self.late_limit else 1 if late <= self.attainable else 2 + late
-        price = PRICE_OF_THE_LIMIT * min(late / max(self.attainable, 1e-12), 1)
+        late, excess = measured.late_share_bounds[0], measured.late_share_bounds - self.attainable
+        if excess[0] > 0:
+            grade = 5 + late
+        elif excess.max() > 0:  # a rare UE type pays for the others' saving
+            grade = 2 + excess.max()
+        else:
+            grade = int(late > self.late_limit)
+        price = PRICE_OF_THE_LIMIT * min(late / max(self.attainable[0], 1e-12), 1)
         return Trial(policy, measured, (grade, measured.power_w * (1 + price)))
 
     def boldest(self, best: Trial[Candidate]) -> Trial[Candidate]:
@@ -68,6 +75,6 @@ class Judge:
             best = min(
                 best, self.trial(replace(policy, caution=caution)), key=lambda trial: trial.rank
             )
-            if best.rank[0] == 0 or (best.is_acceptable and self.attainable > self.late_limit):
+            if best.rank[0] == 0 or (best.is_acceptable and self.attainable[0] > self.late_limit):
                 break
         return best

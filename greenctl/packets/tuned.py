@@ -6,11 +6,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from greenctl.network.packet_network import Flags, Ints
+from greenctl.network.packet_network import Flags, Floats, Ints
 from greenctl.packets.blueprint import Blueprint
 from greenctl.packets.caution import USUAL_CAUTION
 from greenctl.packets.gathering import gather
-from greenctl.packets.measure import Extent, Measurement, measure
+from greenctl.packets.measure import Extent, Measurement, by_group, measure
 from greenctl.packets.policies import Rule, deepest_levels, no_sleep, wake_on_arrival
 from greenctl.packets.streams import Purpose
 from greenctl.packets.trials import Judge, Trial
@@ -82,9 +82,13 @@ def _edited(blueprint: Blueprint, rule: Rule, edits: list[Edit]) -> Rule:
     return replace(rule, home=home, depth=depth)
 
 
-def _late_by_cell(blueprint: Blueprint, rule: Rule, measured: Measurement) -> Ints:
+def _late_by_cell(blueprint: Blueprint, rule: Rule, measured: Measurement) -> Floats:
+    """Return [C, group], with the groups of `by_group`."""
+    late = np.zeros((len(rule.depth), 1 + len(blueprint.sim.sources)))
     cells = np.maximum(_serving(blueprint, rule.home), 0)
-    return np.bincount(cells, measured.late, len(rule.depth))
+    np.add.at(late, (cells, 1 + blueprint.sim.users["type"]), measured.late)
+    late[:, 0] = late.sum(axis=1)
+    return late
 
 
 def _pick_apart(edits: list[Edit]) -> tuple[list[Edit], list[Edit]]:
@@ -121,11 +125,12 @@ def _improve(judge: Judge, rule: Rule, progress: Progress) -> Rule:
         saved_w = measured.cell_w - proposed.cell_w
         added_late = _late_by_cell(blueprint, proposal, proposed)
         added_late -= _late_by_cell(blueprint, rule, measured)
-        spare = LATE_ALLOWANCE * judge.attainable * measured.packets.sum() - measured.late.sum()
+        spare = LATE_ALLOWANCE * judge.attainable * measured.group_packets
+        spare -= by_group(blueprint, measured.late)
         kept = []
         for edit in sorted(edits, key=lambda one: -saved_w[one.cells].sum()):
-            late = added_late[edit.cells].sum()
-            if saved_w[edit.cells].sum() > 1e-9 and late <= max(spare, 0):
+            late = added_late[edit.cells].sum(axis=0)
+            if saved_w[edit.cells].sum() > 1e-9 and (late <= np.maximum(spare, 0)).all():
                 kept.append(edit)
                 spare -= late
         if kept:

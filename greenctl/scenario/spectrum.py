@@ -7,6 +7,9 @@ from greenctl.scenario.models.bands import Band, Duplex
 FR2_FROM_MHZ = 24_250
 LTE_SCS_KHZ = 15
 SUBCARRIERS_PER_RB = 12
+TDD_DOWNLINK_PCT = 75
+"""About that of the usual pattern, DDDSU."""
+SSB_PERIOD_MS = {"nr": 20, "lte": 5}
 
 
 class OperatingBand(NamedTuple):
@@ -125,6 +128,18 @@ def duplex(name: str, band: Band) -> Duplex | None:
     """Return the stated duplex mode, or the band's."""
     operating = operating_band(name, band)
     return band.duplex or (operating.duplex if operating else None)
+
+
+def downlink_share(name: str, band: Band) -> float:
+    """Return the share of the time that carries the downlink."""
+    usual_pct = TDD_DOWNLINK_PCT if duplex(name, band) == "tdd" else 100
+    return (usual_pct if band.dl_share_pct is None else band.dl_share_pct) / 100
+
+
+def ssb_period_ms(name: str, band: Band) -> float:
+    """Return how often a cell that gives coverage must wake, or 0 for never."""
+    usual_ms = SSB_PERIOD_MS[band.rat] if operating_band(name, band) else 0
+    return usual_ms if band.ssb_period_ms is None else band.ssb_period_ms
 
 
 def centre_mhz(name: str, band: Band) -> float | None:

@@ -69,7 +69,6 @@ def test_one_mistake_is_named(testbed, path, value, code, words):
     [
         ("bands.n28.bandwidth_mhz=50", "unusual-width"),
         ("ue_types.heavy.rrc.attach=0", "rrc-never-connects"),
-        ("cells.n78-1.sleep_table=null", "all-downlink"),
         (
             f"{TDD}=[{{dl_slots: 1, relative_power: 0.9}}, {{dl_slots: 3}}, {{dl_slots: 6}}]",
             "useless-state",

@@ -183,7 +183,7 @@ def test_estimated_loads_are_close_to_the_simulated_ones(scenario_file):
         scenario_file(
             "urban-macro",
             layout={"hex": {"rings": 1}},
-            bands={"n78": {"ssb_period_ms": None}},
+            bands={"n78": {"ssb_period_ms": 0}},
             ue_groups={"street": {"count": 2100, "indoor_pct": 0}},
             simulation={"duration_s": 10, "replications": 2},
         )

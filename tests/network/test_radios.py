@@ -173,3 +173,22 @@ def test_a_held_state_has_the_capacity_studys_power_and_capacity(compiled):
     assert (off.level_w[0], off.ssb_period_s, top.level_w[0]) == (220, 0, 400)
     assert 1 not in network.links.cell
     assert 1 not in network.links.interferer
+
+
+@pytest.mark.parametrize(
+    ("band", "ssb_period_ms", "downlink_share"),
+    [
+        ({"band": "n78"}, 20, 0.75),
+        ({"band": "n3"}, 20, 1),
+        ({"band": "b40", "rat": "lte"}, 5, 0.75),
+        ({"duplex": "tdd"}, 0, 0.75),
+        ({"band": "n78", "ssb_period_ms": 0, "dl_share_pct": 100}, 0, 1),
+        ({}, 0, 1),
+    ],
+)
+def test_a_3gpp_carrier_has_its_ssbs_and_its_uplink_unasked(
+    compiled, band, ssb_period_ms, downlink_share
+):
+    network = compiled(bands={"access": band})
+    assert network.radios[0].ssb_period_s == pytest.approx(ssb_period_ms / 1000)
+    assert network.cells.rate_scale_hz == pytest.approx([20e6 * downlink_share] * 3)

@@ -1,5 +1,6 @@
 """Gymnasium, Stable-Baselines3 and users' own policies."""
 
+import pickle
 import re
 import runpy
 import shutil
@@ -97,3 +98,24 @@ def test_the_manuals_python_runs(examples, tmp_path, monkeypatch):
     exec("\n".join(re.findall(r"(?ms)^```python\n(.*?)^```", page)), names)
     assert names["report"].better_baseline == "tuned"
     assert names["observations"].shape == (64, len(names["observation"]))
+
+
+def test_a_copy_of_an_environment_goes_its_own_way(scenario):
+    env = greenctl.make_env(scenario)
+    env.reset(seed=1)
+    twin = pickle.loads(pickle.dumps(env))
+    ahead = [env.step(0)[:2] for _ in range(50)]
+    for observation, reward in ahead:
+        seen, earned, *_ = twin.step(0)
+        assert (seen.tolist(), earned) == (observation.tolist(), reward)
+
+
+def test_rewards_add_up_to_the_energy_and_the_late_packets(examples):
+    busy = {"layout.hex.rings": 1, "ue_types.messaging.traffic.mean_interarrival_ms": 50}
+    env = greenctl.make_env(examples / "urban-macro.yaml", set=busy, episode_s=0.5)
+    total = episode_return(env, lambda mask: mask.sum() - 1)
+    sim = env._episodes.runs.sim
+    late = sim.users["late"].sum() + sim.users["dropped"].sum()
+    saved = env.setup.reference_w * sim.run["now"][0] - sim.usage["energy"].sum()
+    assert late > 0
+    assert total == pytest.approx(saved / 1100 - 5 * late)

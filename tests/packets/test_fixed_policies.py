@@ -137,3 +137,13 @@ def test_a_traces_headers_give_its_units(write, time, per_s, size, per_byte):
     trace = {"model": "trace", "file": file, "columns": {"time_s": time, "size_bytes": size}}
     (kind,) = packet_study.prepare(load(one_cell(traffic=trace))).network.user_types
     assert (kind.mean_gap_s, kind.size_bits) == pytest.approx((0.02, 10_000))
+
+
+def test_the_timeline_shows_each_ssb(examples, tmp_path):
+    changes = {"layout.hex.rings": 0, "ue_groups.street.count": 2, "simulation.duration_s": 1}
+    greenctl.evaluate(examples / "urban-macro.yaml", "wake-on-arrival", set=changes, out=tmp_path)
+    timeline = json.loads((tmp_path / "figures.json").read_text())["timeline"]
+    for codes in timeline["cell_states"].values():
+        states = np.array(timeline["states"])[codes]
+        first = np.flatnonzero(states == "ssb")[0] % 20
+        assert set(states[first::20]) <= {"ssb", "active"}

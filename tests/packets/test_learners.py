@@ -205,3 +205,19 @@ def test_ppo_copes_with_extremes(examples, changes):
     report = greenctl.optimize(examples / "three-cell.yaml", "ppo", set=changes)
     assert report.energy.floor_power_w <= report.energy.mean_power_w
     assert report.energy.mean_power_w <= 1.02 * report.baselines["no-sleep"].energy.mean_power_w
+
+
+@pytest.mark.parametrize("deadline_ms", [2, 16])
+def test_a_rare_ue_type_does_not_pay_for_the_saving(examples, deadline_ms):
+    traffic = {"model": "ftp3", "size_bytes": 500, "mean_interarrival_ms": 1000}
+    changes = {
+        "qos.max_late_pct": 1,
+        "ue_types.downloader.deadline_ms": 100,
+        "ue_types.alarm": {"deadline_ms": deadline_ms, "traffic": traffic},
+        "ue_groups.alarms": {"mix": {"alarm": 1}, "positions_m": [[150, 190]]},
+        "optimizers.ppo.steps": 100_000,
+    }
+    scenario = greenctl.load(examples / "three-cell.yaml", changes)
+    for report in (greenctl.evaluate(scenario, "tuned"), greenctl.optimize(scenario, "ppo")):
+        assert report.qos.by_ue_type["alarm"].late_pct <= 1
+        assert report.energy.saving_pct > 60

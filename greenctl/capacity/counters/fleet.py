@@ -141,7 +141,7 @@ def _hardware(
         load_w=np.array([ladder.active_w - ladder.idle_w for ladder in ladders], dtype=np.float64),
         muted_w=muted_w,
         off_w=off_w,
-        size=_sizes(scenario, readings, ladders),
+        size=_sizes(readings, ladders),
         covers=_lists(covers),
         dependants=_lists(dependants),
         unit=_lists([units[cell.radio_unit or own] for own, cell in enumerate(cells)]),
@@ -155,13 +155,12 @@ def _lists(lists: list[list[int]]) -> Lists:
     return Lists(np.cumsum([0, *map(len, lists)], dtype=np.int64), items)
 
 
-def _sizes(scenario: Scenario, readings: Readings, ladders: list[Ladder]) -> NDArray[np.float64]:
+def _sizes(readings: Readings, ladders: list[Ladder]) -> NDArray[np.float64]:
     """Return the volume at full load on the training days, or else downlink RBs per second."""
     carriers = [ladder.carrier for ladder in ladders]
     spectrum_hz = np.array(
         [
-            (c.occupied_hz(c.rbs or 0) or c.bandwidth_hz * _OCCUPIED_SHARE)
-            * scenario.bands[c.name].dl_share_pct
+            (c.occupied_hz(c.rbs or 0) or c.bandwidth_hz * _OCCUPIED_SHARE) * c.downlink_share
             for c in carriers
         ],
         dtype=np.float64,

@@ -85,7 +85,7 @@ def _exposure(sim: Sim, cell: Record, level: int, link: Record) -> float:
 
 @inlined
 def sleep_risk(sim: Sim, index: int, level: int) -> float:
-    """Return the expected number of future packets that this target makes late.
+    """Return the expected weight of the future packets that this target makes late.
 
     A user is safe as long as one of its cells could answer in time.
     """
@@ -103,5 +103,5 @@ def sleep_risk(sim: Sim, index: int, level: int) -> float:
                 other = sim.cells[link.cell]
                 exposure = min(exposure, _exposure(sim, other, other.target, link))
         if exposure > 0:
-            risk += sim.users[user].rate * exposure
+            risk += sim.users[user].rate * sim.users[user].weight * exposure
     return risk

@@ -190,13 +190,19 @@ def _synchronisation(scenario: Scenario) -> Iterator[Problem]:
     found = {}
     for band_name, radio_name in pairs:
         band, radio = scenario.bands.get(band_name), scenario.radios.get(radio_name)
-        if band is None or radio is None or band.ssb_period_ms is None:
+        if band is None or radio is None:
             continue
-        path, slots = ("bands", band_name, "ssb_period_ms"), band.ssb_period_ms / slot_ms
+        if not (period_ms := spectrum.ssb_period_ms(band_name, band)):
+            continue
+        path, slots = ("bands", band_name, "ssb_period_ms"), period_ms / slot_ms
         if not math.isclose(slots, round(slots)):
-            message = f"{band.ssb_period_ms:g} ms is no whole number of {slot_ms:g} ms slots"
-            found[path] = Problem("ssb-period", path, message, "change `simulation.slot_ms`")
-        elif (burst_ms := ssb_ms(radio, band)) >= band.ssb_period_ms:
+            message = (
+                f"an SSB period of {period_ms:g} ms is no whole number of {slot_ms:g} ms slots"
+            )
+            found[path] = Problem(
+                "ssb-period", path, message, "change `simulation.slot_ms`, or `ssb_period_ms`"
+            )
+        elif (burst_ms := ssb_ms(radio, band)) >= period_ms:
             message = f"the {burst_ms:.3g} ms burst of {quoted(radio_name)} fills the whole period"
             found[path] = Problem("ssb-period", path, message, "lower the radio's `ssb_beams`")
     yield from found.values()

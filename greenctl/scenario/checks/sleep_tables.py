@@ -122,11 +122,6 @@ def _bearers_known(cell: CellTemplate, scenario: Scenario) -> Iterator[Problem]:
             s.bearers_per_layer is not None or not s.dl_slots for s in table.states
         ):
             return
-    elif spectrum.duplex(cell.band, band) == "tdd" and band.dl_share_pct == 100:
-        message = (
-            f"a cell on {quoted(cell.band)} has no sleep table, so all slots count as downlink"
-        )
-        yield Problem("all-downlink", path, message, "state `dl_share_pct`", "warning")
     if spectrum.spacing_khz(band) is None:
         message = f"band {quoted(cell.band)} needs `scs_khz`, to derive the bearers of its cells"
         hint = "or state `bearers_per_layer` in each state of the sleep table"

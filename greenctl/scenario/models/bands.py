@@ -4,7 +4,15 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from greenctl.scenario.models.base import Count, Name, Percent, Positive, PositiveCount, Section
+from greenctl.scenario.models.base import (
+    Count,
+    Name,
+    NonNegative,
+    Percent,
+    Positive,
+    PositiveCount,
+    Section,
+)
 
 SYMBOLS_PER_SLOT = 14
 
@@ -39,9 +47,11 @@ class Band(Section):
     """Bandwidth parts: slices that together fit in the carrier."""
     carrier_ghz: Positive | None = None
     """Centre frequency. By default the middle of the 3GPP band."""
-    dl_share_pct: Percent = 100
-    """Share of the time that carries the downlink, where no sleep table state gives the slots."""
-    ssb_period_ms: Positive | None = None
-    """Period of the synchronisation signal, for which a cell that gives coverage must wake."""
+    dl_share_pct: Percent | None = None
+    """Share of the time that carries the downlink, where no sleep table state gives the slots.
+    By default 75 in TDD, and otherwise 100."""
+    ssb_period_ms: NonNegative | None = None
+    """Period of the synchronisation signal, for which a cell that gives coverage must wake; 0 for
+    none. By default 20 on a 3GPP band of NR, 5 on one of LTE, and otherwise 0."""
     sharing: Literal["shared", "per-link"] = "shared"
     """Whether a cell's users divide the band, or each has all of it."""
