@@ -7,8 +7,8 @@ import numpy as np
 
 import greenctl
 from benchmarks.measure import EXAMPLES, Result, best_seconds, command_cost
-from greenctl.capacity.rrc_network import compile_rrc_network
-from greenctl.capacity.rrc_simulation import compile_flows, simulate
+from greenctl.capacity.rrc.network import compile_rrc_network
+from greenctl.capacity.rrc.simulation import compile_flows, simulate
 from greenctl.optimizers.cart_data import exact_data, grid_sample, simulated_data
 
 EXAMPLE = EXAMPLES / "nr-dual-connectivity.yaml"

@@ -19,12 +19,12 @@ from benchmarks.measure import EXAMPLES, Result
 from greenctl.optimizers import networks
 from greenctl.optimizers.experience import Experience
 from greenctl.optimizers.ppo import train_ppo
-from greenctl.optimizers.training import Task
+from greenctl.optimizers.training import TrainingTask
 from greenctl.packets.learned import NetworkPolicy
 from greenctl.progress import silent
 from greenctl.scenario.models.learners import PpoSettings
-from greenctl.workflows.packet_setup import PacketSetup
-from greenctl.workflows.packet_study import prepare
+from greenctl.workflows.packet.setup import PacketSetup
+from greenctl.workflows.packet.study import prepare
 
 SEEDS = (0, 1, 2)
 NEAR_TUNED = 1.02
@@ -67,7 +67,7 @@ def peer_steps_per_s(algorithm: Any) -> float:
 
 
 def _train(setup: PacketSetup, **settings: Any) -> Any:
-    task = Task(setup.training, setup.seed, setup.late_limit, setup.caution)
+    task = TrainingTask(setup.training, setup.seed, setup.late_limit, setup.caution)
     return train_ppo(task, PpoSettings(**settings), silent)
 
 

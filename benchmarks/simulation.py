@@ -11,7 +11,7 @@ import greenctl
 from benchmarks.measure import EXAMPLES, Result, best_seconds, command_cost
 from greenctl.packets.caution import USUAL_CAUTION
 from greenctl.packets.measure import Extent, measure
-from greenctl.workflows.packet_study import prepare
+from greenctl.workflows.packet.study import prepare
 
 THOUSAND_CELLS = {"layout.hex.rings": 10, "ue_groups.street.count": 10_000}
 TEN_TIMES_THE_LOAD = {

@@ -11,7 +11,7 @@ from greenctl.ris.ascent import ascent_settings
 from greenctl.ris.controllers import best_settings
 from greenctl.ris.placement import place_surfaces
 from greenctl.ris.pools import build_pools, link_sets
-from greenctl.workflows.surfaces import prepare_surfaces
+from greenctl.workflows.packet.surfaces import prepare_surfaces
 
 EXAMPLE = EXAMPLES / "three-cell-ris.yaml"
 

@@ -4,9 +4,9 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from greenctl.api import calibrate, evaluate, load, optimize
-    from greenctl.api_environments import make_env, make_vector_env
-    from greenctl.api_sweeps import compare, report, sweep
+    from greenctl.api.environments import make_env, make_vector_env
+    from greenctl.api.runs import calibrate, evaluate, load, optimize
+    from greenctl.api.sweeps import compare, report, sweep
     from greenctl.packets.choice_steps import Choice
     from greenctl.packets.sb3 import Sb3VecEnv as Sb3VecEnv  # needs the extra `sb3`
     from greenctl.problems import InputError
@@ -42,16 +42,16 @@ _HOMES = {
     "Sb3VecEnv": "packets.sb3",
     "Scenario": "scenario.models.scenario",
     "ScenarioError": "scenario.diagnostics",
-    "calibrate": "api",
-    "compare": "api_sweeps",
-    "evaluate": "api",
-    "load": "api",
-    "make_env": "api_environments",
-    "make_vector_env": "api_environments",
+    "calibrate": "api.runs",
+    "compare": "api.sweeps",
+    "evaluate": "api.runs",
+    "load": "api.runs",
+    "make_env": "api.environments",
+    "make_vector_env": "api.environments",
     "open_run": "workflows.run_folder",
-    "optimize": "api",
-    "report": "api_sweeps",
-    "sweep": "api_sweeps",
+    "optimize": "api.runs",
+    "report": "api.sweeps",
+    "sweep": "api.sweeps",
 }
 
 

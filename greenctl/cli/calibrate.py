@@ -19,7 +19,7 @@ def command(
     The figures are saved as calibrated.yaml, which a scenario can name under `extends`.
     """
     from greenctl.render.calibration_text import render
-    from greenctl.workflows.calibrate import YAML_FILE, calibrate
+    from greenctl.workflows.counters.calibrate import YAML_FILE, calibrate
 
     scenario = options.load_scenario(file, sets, seed, strict)
     folder = out or default_folder(scenario, "calibration")

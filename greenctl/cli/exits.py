@@ -30,6 +30,9 @@ def reporting_errors() -> Iterator[None]:
         raise typer.Exit(INVALID) from None
     except KeyboardInterrupt:
         raise typer.Exit(INTERRUPTED) from None
+    except typer.BadParameter as error:
+        error.message = error.message.removeprefix("Value error, ")  # pydantic's, through typer
+        raise
     except Exception as error:
         if type(error).__module__.partition(".")[0] == "typer":  # wrong usage, or a chosen status
             raise

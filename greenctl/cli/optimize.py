@@ -15,7 +15,10 @@ def command(
     file: options.File,
     algo: Annotated[
         Algo | None,
-        typer.Option(help="The optimizer. By default ppo for packet traffic, and otherwise cart."),
+        typer.Option(
+            case_sensitive=False,
+            help="The optimizer. By default ppo for packet traffic, and otherwise cart.",
+        ),
     ] = None,
     sets: options.Set = None,
     seed: options.Seed = None,

@@ -49,8 +49,8 @@ def command(
     point is checked first, and each is saved as it finishes, under runs/ or in --out. The same
     command resumes a sweep that was stopped.
     """
-    from greenctl.workflows.axes import axis_from_argument
-    from greenctl.workflows.grid import Request
+    from greenctl.workflows.sweeps.axes import axis_from_argument
+    from greenctl.workflows.sweeps.grid import Request
 
     if not (vary or pareto or against or seeds):
         raise typer.BadParameter("give --vary PATH=A,B,C, --seeds N or --pareto")

@@ -19,8 +19,8 @@ from greenctl.workflows.run import names_a_folder
 
 if TYPE_CHECKING:
     from greenctl.results.sweeps import Sweep
-    from greenctl.workflows.axes import Axis
-    from greenctl.workflows.grid import Request
+    from greenctl.workflows.sweeps.axes import Axis
+    from greenctl.workflows.sweeps.grid import Request
 
 Policies = Annotated[
     list[str] | None,
@@ -61,7 +61,7 @@ def names(arguments: Iterable[str] | None) -> list[str]:
 
 
 def seeds(argument: str | None) -> "int | Axis | None":
-    from greenctl.workflows.axes import SEED, axis_from_argument
+    from greenctl.workflows.sweeps.axes import SEED, axis_from_argument
 
     if argument is None:
         return None
@@ -82,9 +82,9 @@ def perform_and_report(
     output_format: str,
 ) -> None:
     """Check, run, save and print. A comparison that trains nothing is saved only on request."""
-    from greenctl.workflows.grid import plan_grid
-    from greenctl.workflows.sweep import Sweeper
-    from greenctl.workflows.sweep_folder import default_folder, plan_of
+    from greenctl.workflows.sweeps.grid import plan_grid
+    from greenctl.workflows.sweeps.sweep_folder import default_folder, plan_of
+    from greenctl.workflows.sweeps.sweeper import Sweeper
 
     if jobs is not None and scheduler is not None:
         raise typer.BadParameter(

@@ -14,10 +14,11 @@ from greenctl.render.console import show, show_json
 from greenctl.render.junit import as_junit
 from greenctl.render.progress_bar import progress_bar
 from greenctl.results.verdicts import Verdict
+from greenctl.workflows.file_search import find_files
+from greenctl.workflows.parallel.workers import usable_cores
+from greenctl.workflows.regression.cases import Selection, collect, run_cases
 from greenctl.workflows.saving import write_file
-from greenctl.workflows.testing import Selection, collect, run_cases
-from greenctl.workflows.validation import find_files, validate_file
-from greenctl.workflows.workers import usable_cores
+from greenctl.workflows.validation import validate_file
 
 Format = Literal["text", "json", "junit", "github"]
 

@@ -8,7 +8,8 @@ from greenctl.cli import options
 from greenctl.cli.exits import INVALID
 from greenctl.render import validation
 from greenctl.render.console import show, show_json
-from greenctl.workflows.validation import find_files, validate_file
+from greenctl.workflows.file_search import find_files
+from greenctl.workflows.validation import validate_file
 
 
 def command(

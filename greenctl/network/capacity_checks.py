@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from greenctl.network.capacity_cells import capacity_cells
 from greenctl.network.ladders import Ladder, compile_ladders
 from greenctl.problems import KeyPath, Problem
-from greenctl.scenario.checks.references import cell_templates
 from greenctl.scenario.models.scenario import Scenario
+from greenctl.scenario.parts import cell_templates
 from greenctl.scenario.studies import RRC
 from greenctl.scenario.wording import quoted, suggestion
 

@@ -1,6 +1,10 @@
 """From a scenario to the packet study's arrays."""
 
-from dataclasses import dataclass, replace
+import hashlib
+import pickle
+from dataclasses import dataclass, field, replace
+from functools import lru_cache
+from typing import Any
 
 import numpy as np
 
@@ -8,7 +12,15 @@ from greenctl.network.deployment import Deployment, deploy
 from greenctl.network.drops import Population, drop_users
 from greenctl.network.links import find_links, keep_links
 from greenctl.network.loads import nominal_zooms
-from greenctl.network.packet_network import CompiledRadio, Ints, PacketNetwork, Users, UserType
+from greenctl.network.packet_network import (
+    CompiledRadio,
+    Floats,
+    Ints,
+    Links,
+    PacketNetwork,
+    Users,
+    UserType,
+)
 from greenctl.network.rates import compile_rate
 from greenctl.network.transmitters import Transmitters, compile_transmitters
 from greenctl.network.user_types import compile_user_types
@@ -39,7 +51,7 @@ def compile_in_steps(scenario: Scenario, user_types: tuple[UserType, ...]) -> Co
     transmitters = compile_transmitters(scenario, deployment)
     population = drop_users(scenario, deployment)
     rate = compile_rate(deployment.channel)
-    links, wall_gain = find_links(deployment, transmitters, population, rate)
+    links, wall_gain = _links(_LinkInputs.of(deployment, transmitters, population, rate))
     unrestricted = PacketNetwork(
         slot_s=scenario.simulation.slot_ms / 1000,
         radios=transmitters.radios,
@@ -51,6 +63,26 @@ def compile_in_steps(scenario: Scenario, user_types: tuple[UserType, ...]) -> Co
     )
     network = _restrict(unrestricted, scenario.control)
     return Compilation(deployment, transmitters, population, unrestricted, network)
+
+
+@dataclass(frozen=True)
+class _LinkInputs:
+    """The arguments of `find_links`, which are equal if their contents are."""
+
+    digest: bytes
+    arguments: tuple[Any, ...] = field(compare=False)
+
+    @classmethod
+    def of(cls, *arguments: Any) -> "_LinkInputs":
+        return cls(hashlib.sha256(pickle.dumps(arguments)).digest(), arguments)
+
+
+@lru_cache(maxsize=1)  # The checks, the run, and most tests and sweeps ask for the same links.
+def _links(inputs: _LinkInputs) -> tuple[Links, Floats]:
+    links, wall_gain = find_links(*inputs.arguments)
+    for array in (*vars(links).values(), wall_gain):
+        array.flags.writeable = False
+    return links, wall_gain
 
 
 def _needed_zooms(network: PacketNetwork) -> Ints:

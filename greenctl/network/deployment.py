@@ -61,12 +61,6 @@ class Deployment:
         """Return [..., 2] vectors from the nearest copy of `cell` to points. These broadcast."""
         return geometry.wrapped(points_m - self.position_m[cell], self.shifts_m)
 
-    def antenna_gain(self, points_m: Floats, height_m: float) -> Floats:
-        """Return [P, C] each cell's linear antenna gain toward [P, 2] points."""
-        cell = np.arange(len(self.cells))
-        offset_m = self.offsets_m(cell, points_m[:, None])
-        return 10 ** (self.antennas.gain_db(cell, offset_m, np.array(height_m)) / 10)
-
 
 def _first(*values: float | None) -> float | None:
     return next((value for value in values if value is not None), None)

@@ -14,9 +14,9 @@ from greenctl.network.mixes import split_users
 from greenctl.network.packet_network import Flags, Floats, Ints
 from greenctl.network.propagation import MODELS
 from greenctl.network.user_types import types_in_use
-from greenctl.scenario.checks.placement import packet_groups
 from greenctl.scenario.models.scenario import Scenario
 from greenctl.scenario.models.users import Area, UeGroup
+from greenctl.scenario.parts import packet_groups
 
 STREET_HEIGHT_M, FLOOR_HEIGHT_M = 1.5, 3
 _OVERLAPS_COUNTED = 32
@@ -52,7 +52,7 @@ class Population:
 
 def drop_users(scenario: Scenario, deployment: Deployment) -> Population:
     """Place each group's users, once for the scenario's seed."""
-    groups = packet_groups(scenario)
+    groups = {name: group for name, group in packet_groups(scenario).items() if group.size}
     index_of = {name: index for index, name in enumerate(types_in_use(scenario))}
     columns = []
     for index, (name, group) in enumerate(groups.items()):

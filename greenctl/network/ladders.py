@@ -92,25 +92,16 @@ class Ladder:
         """`bearers`, or none where they are not known: the checks let no user load such a cell."""
         return np.zeros_like(self.layers_on) if self.bearers is None else self.bearers
 
-    def cheapest_for_share(self, share: ArrayLike) -> NDArray[np.int64]:
-        """Return the cheapest state with this share of full capacity, or else the largest."""
-        return _first_enough(self.steps_by_share, self.capacity_share + 1e-12, share)
-
     def cheapest_for_bearers(self, bearers: ArrayLike) -> NDArray[np.int64]:
         """Return the cheapest state with this many bearers, or else the largest."""
-        return _first_enough(self.steps_by_bearers, self.known_bearers, bearers)
+        steps = self.steps_by_bearers
+        return steps[np.searchsorted(self.known_bearers[steps[:-1]], np.asarray(bearers))]
 
 
 def _undominated(capacity: NDArray, on_share: NDArray[np.float64]) -> NDArray[np.int64]:
     cheapest_first = np.lexsort((-capacity, on_share.round(12)))
     best_so_far = np.maximum.accumulate(capacity[cheapest_first])
     return cheapest_first[np.diff(best_so_far, prepend=-1) > 1e-12]
-
-
-def _first_enough(
-    steps: NDArray[np.int64], capacity: NDArray, needed: ArrayLike
-) -> NDArray[np.int64]:
-    return steps[np.searchsorted(capacity[steps[:-1]], np.asarray(needed))]
 
 
 def compile_ladders(scenario: Scenario, cells: Mapping[Key, CellTemplate]) -> dict[Key, Ladder]:

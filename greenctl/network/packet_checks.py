@@ -12,7 +12,7 @@ from greenctl.network.packet_network import Flags, PacketNetwork, UserType
 from greenctl.network.rates import faded_efficiency
 from greenctl.network.user_types import compile_user_types, types_in_use
 from greenctl.problems import KeyPath, Problem, ProblemsFound
-from greenctl.scenario.checks.radios import MOST_LEVELS
+from greenctl.scenario.levels import MOST_LEVELS
 from greenctl.scenario.models.scenario import Scenario
 from greenctl.scenario.wording import counted, quoted
 

@@ -3,7 +3,7 @@
 from greenctl.network.ladders import compile_ladder
 from greenctl.network.packet_network import CompiledRadio, Move, Zoom
 from greenctl.scenario import spectrum
-from greenctl.scenario.checks.radios import NOMINAL_ZOOM, allowed_sleep, ssb_ms, zoom_levels
+from greenctl.scenario.levels import NOMINAL_ZOOM, allowed_sleep, ssb_ms, zoom_levels
 from greenctl.scenario.models.cells import CellTemplate
 from greenctl.scenario.models.radios import Radio, SleepLevel
 from greenctl.scenario.models.scenario import Scenario

@@ -7,9 +7,9 @@ import numpy as np
 from greenctl.network.mixes import split_users
 from greenctl.network.packet_network import Trace, UserType
 from greenctl.problems import Problem, ProblemsFound
-from greenctl.scenario.checks.placement import packet_groups
 from greenctl.scenario.models.scenario import Scenario
 from greenctl.scenario.models.traffic import TraceTraffic
+from greenctl.scenario.parts import packet_groups
 from greenctl.scenario.wording import counted
 
 FEWEST_PACKETS = 10

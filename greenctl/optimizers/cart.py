@@ -9,8 +9,8 @@ import numpy as np
 from numpy.typing import NDArray
 from sklearn.tree import DecisionTreeClassifier
 
-from greenctl.capacity.rrc_demand import LEAST_LIMIT
-from greenctl.capacity.rrc_network import RrcCell, RrcNetwork
+from greenctl.capacity.rrc.demand import LEAST_LIMIT
+from greenctl.capacity.rrc.network import RrcCell, RrcNetwork
 from greenctl.optimizers.cart_data import DataSet, distinct_rows
 from greenctl.optimizers.cart_policy import feature_rows
 from greenctl.optimizers.trees import export_tree, predict

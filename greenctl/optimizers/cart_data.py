@@ -7,9 +7,9 @@ from typing import Literal
 import numpy as np
 from numpy.typing import NDArray
 
-from greenctl.capacity.rrc_demand import Statistics, exact_statistics, window_sizes
-from greenctl.capacity.rrc_network import RrcCell, RrcNetwork
-from greenctl.capacity.rrc_simulation import STEPS
+from greenctl.capacity.rrc.demand import Statistics, exact_statistics, window_sizes
+from greenctl.capacity.rrc.network import RrcCell, RrcNetwork
+from greenctl.capacity.rrc.simulation import STEPS
 from greenctl.problems import Problem, ProblemsFound
 from greenctl.progress import Progress, silent
 from greenctl.scenario.models.cart import MOST_POPULATIONS
@@ -129,7 +129,7 @@ def simulated_data(
         message = f"simulating takes more than the limit of {MOST_SIMULATED_USER_STEPS:g} steps"
         hint = "use fewer populations, or `labels: exact`"
         raise ProblemsFound(Problem("limit", _PATH, message, hint))
-    from greenctl.capacity.rrc_sampler import simulated_statistics
+    from greenctl.capacity.rrc.sampler import simulated_statistics
 
     demand = simulated_statistics(network, sample.populations, rng, progress)
     return DataSet(sample.populations, sample.held_out, "simulated", demand)

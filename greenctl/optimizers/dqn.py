@@ -20,7 +20,7 @@ from greenctl.optimizers.batches import minibatch_count, options_of, summaries, 
 from greenctl.optimizers.experience import Experience
 from greenctl.optimizers.networks import Networks
 from greenctl.optimizers.torch_setup import one_thread, torch_device
-from greenctl.optimizers.training import Task, train
+from greenctl.optimizers.training import TrainingTask, train
 from greenctl.packets.kernel.state import Records
 from greenctl.packets.learned import NetworkPolicy
 from greenctl.progress import Progress
@@ -67,7 +67,7 @@ def _q_values(networks: Networks, replay: Replay, picked: Ints, device: torch.de
 
 @one_thread()
 def train_dqn(
-    task: Task, settings: DqnSettings, progress: Progress
+    task: TrainingTask, settings: DqnSettings, progress: Progress
 ) -> tuple[NetworkPolicy, Training]:
     device = torch_device(settings.device, "dqn")
     sampler = np.random.default_rng(task.seed)

@@ -21,7 +21,7 @@ from greenctl.optimizers.batches import minibatch_count, options_of, summaries, 
 from greenctl.optimizers.experience import Experience
 from greenctl.optimizers.networks import Networks
 from greenctl.optimizers.torch_setup import one_thread, torch_device
-from greenctl.optimizers.training import Task, train
+from greenctl.optimizers.training import TrainingTask, train
 from greenctl.packets.kernel.state import Records
 from greenctl.packets.learned import NetworkPolicy
 from greenctl.progress import Progress
@@ -51,7 +51,7 @@ def clipped_loss(log_ratio: Tensor, advantages: Tensor, clip: float) -> Tensor:
 
 @one_thread()
 def train_ppo(
-    task: Task, settings: PpoSettings, progress: Progress
+    task: TrainingTask, settings: PpoSettings, progress: Progress
 ) -> tuple[NetworkPolicy, Training]:
     device = torch_device(settings.device, "ppo")
     shuffler = np.random.default_rng(task.seed)

@@ -24,7 +24,7 @@ STEPS_PER_CELL, STEPS_RANGE = 250_000, (6_000_000, 20_000_000)
 
 
 @dataclass(frozen=True)
-class Task:
+class TrainingTask:
     """What a learner is to solve. `caution` is the guard's setting to start from."""
 
     blueprint: Blueprint
@@ -38,7 +38,11 @@ Update = Callable[[Experience, float], None]
 
 
 def train(
-    task: Task, settings: LearnerSettings, networks: Networks, update: Update, progress: Progress
+    task: TrainingTask,
+    settings: LearnerSettings,
+    networks: Networks,
+    update: Update,
+    progress: Progress,
 ) -> tuple[NetworkPolicy, Training]:
     """Repeat `update`, and return the checkpoint that is best on validation traffic."""
     started = time.perf_counter()

@@ -15,14 +15,8 @@ from greenctl.packets.kernel.state import (
     IN_TRANSITION,
 )
 from greenctl.packets.measure import Measurement
-from greenctl.results.packet import (
-    CellUse,
-    Guard,
-    PacketQos,
-    StateUse,
-    TypeService,
-    UserService,
-)
+from greenctl.results.packet import CellUse, Guard, PacketQos, TypeService, UserService
+from greenctl.results.report import StateUse
 
 _BIN_EDGES = 2 ** (np.arange(DELAY_BINS + 1) / DELAY_BINS_PER_OCTAVE + DELAY_LOWEST_OCTAVE)
 

@@ -29,11 +29,6 @@ def plain(value: object, style: str = "") -> Text:
     return Text(visible(str(value)), style)
 
 
-def four_digits(value: float) -> str:
-    """Return a figure to four significant digits, or whole if it has more."""
-    return f"{value:,.0f}" if abs(value) >= 1000 else f"{value:#.4g}".rstrip(".")
-
-
 class _FittingTable(Table):
     """Where the figures do not fit side by side, they go on in a second table below."""
 

@@ -7,9 +7,10 @@ from rich.table import Table
 from rich.text import Text
 
 from greenctl.render import ris_text
-from greenctl.render.console import BAD, CAUTION, FAINT, GOOD, four_digits, plain, table
-from greenctl.results.packet import CellUse, Delays, PacketQos, PacketReport, StateUse
-from greenctl.results.report import Energy, saving_pct
+from greenctl.render.amounts import four_digits, yearly
+from greenctl.render.console import BAD, CAUTION, FAINT, GOOD, plain, table
+from greenctl.results.packet import CellUse, Delays, PacketQos, PacketReport
+from greenctl.results.report import Energy, StateUse, saving_pct
 from greenctl.scenario.wording import listed, quoted
 
 SHOWN_CELLS = 8
@@ -154,7 +155,7 @@ def _delay_columns(kind: Delays) -> list[str]:
 
 
 def _notes(report: PacketReport) -> Iterator[Text]:
-    energy, guard, worst = report.energy, report.guard, report.qos.worst_user
+    guard, worst = report.guard, report.qos.worst_user
     if worst:
         delay = f", mean delay {worst.delay_mean_ms:,.1f} ms" if worst.delay_mean_ms else ""
         yield plain(f"Worst user: {worst.name}, {_late(worst.late_pct)} late{delay}")
@@ -165,12 +166,7 @@ def _notes(report: PacketReport) -> Iterator[Text]:
             f"({guard.forced_wakes_per_s:,.1f} a second)"
             + (f", barred {barred:,.1f} sleeps a second" if barred else "")
         )
-    yearly = [f"{four_digits(energy.kwh_per_year)} kWh"]
-    if energy.cost_per_year is not None:
-        yearly.append(f"{energy.cost_per_year:,.2f} {energy.currency or 'in cost'}")
-    if energy.co2_kg_per_year is not None:
-        yearly.append(f"{four_digits(energy.co2_kg_per_year)} kg CO2")
-    yield plain(f"A year, extrapolated: {', '.join(yearly)}")
+    yield plain(f"A year, extrapolated: {yearly(report.energy)}")
     if training := report.training:
         effort = f"Training: {training.steps:,} steps in {training.seconds:.0f} s"
         if training.untrained_power_w and training.trained_power_w:

@@ -19,7 +19,6 @@ from greenctl.render import sweep_text, text
 from greenctl.render.charts import sweeps
 from greenctl.render.charts.chart import FORMATS, WIDE, Chart
 from greenctl.render.html_text import Grid, Paragraph, blocks
-from greenctl.scenario.studies import STUDIES
 from greenctl.scenario.wording import quoted, suggestion, visible
 from greenctl.tables.write import csv_bytes
 from greenctl.workflows.report import RunView, SweepView, open_views
@@ -103,7 +102,7 @@ def _check_cells(views: Sequence[RunView | SweepView], cells: Sequence[str]) -> 
 
 
 def _study_charts(view: RunView) -> ModuleType:
-    return import_module(f"greenctl.render.charts.{STUDIES[view.run.report.study].module}")
+    return import_module(f"greenctl.render.charts.{view.run.report.study}")
 
 
 def _section(view: RunView | SweepView, cells: Sequence[str]) -> _Section:

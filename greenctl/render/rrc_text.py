@@ -3,6 +3,7 @@
 from rich.console import Group, RenderableType
 from rich.text import Text
 
+from greenctl.render.amounts import yearly
 from greenctl.render.console import BAD, CAUTION, FAINT, GOOD, plain, table
 from greenctl.results.rrc import CartTraining, RrcBaseline, RrcCellReport, RrcReport, Studies
 from greenctl.scenario.wording import counted, listed
@@ -44,13 +45,8 @@ def _verdict(report: RrcReport) -> RenderableType:
     exact = (report.baselines or {}).get("exact")
     if exact and (extra_w := energy.mean_power_w - exact.energy.mean_power_w) > 1e-9:
         lines.append(plain(f"The exact policy is better: it draws {extra_w:,.2f} W less.", CAUTION))
-    yearly = [f"{energy.kwh_per_year:,.0f} kWh"]
-    if energy.cost_per_year is not None:
-        yearly.append(f"{energy.cost_per_year:,.0f} {energy.currency or 'in cost'}")
-    if energy.co2_kg_per_year is not None:
-        yearly.append(f"{energy.co2_kg_per_year:,.0f} kg of CO2")
     users = counted(sum(report.users.values()), "user")
-    lines.append(plain(f"With {users}; extrapolated to a year: {', '.join(yearly)}", FAINT))
+    lines.append(plain(f"With {users}; extrapolated to a year: {yearly(energy)}", FAINT))
     return Group(*lines)
 
 

@@ -1,6 +1,5 @@
 """A comparison or a sweep for the terminal: the verdict, then a row for each setting."""
 
-import math
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 
@@ -8,19 +7,21 @@ from rich.console import Group, RenderableType
 from rich.table import Table
 from rich.text import Text
 
-from greenctl.render.console import BAD, CAUTION, FAINT, GOOD, four_digits, plain, table
-from greenctl.results.sweeps import POWER, Lever, Row, Setting, Sweep, Value
-from greenctl.scenario.changes import split_path
+from greenctl.render.amounts import difference, four_digits, half_width
+from greenctl.render.console import BAD, CAUTION, FAINT, GOOD, plain, table
+from greenctl.render.sweep_labels import (
+    baseline_of,
+    label,
+    shares_no_sleep,
+    short_paths,
+    value_text,
+)
+from greenctl.render.sweep_verdict import verdict
+from greenctl.results.sweeps import POWER, Lever, Row, Sweep
 from greenctl.scenario.wording import counted
 
 MOST_ROWS = 200
 MOST_FAILURES = 10
-COST_NAMES = {
-    "qos.delay_mean_ms": ("mean delay", "ms"),
-    "qos.delay_p99_ms": ("99th-percentile delay", "ms"),
-    "qos.late_pct": ("late packets", "%"),
-    "qos.shortfall_pct": ("shortfall", "%"),
-}
 _QOS_COLUMNS = {
     "qos.late_pct": ("late", "{:.3f}%"),
     "qos.delay_mean_ms": ("mean ms", "{:,.1f}"),
@@ -36,131 +37,7 @@ def render(sweep: Sweep) -> RenderableType:
     tables = [_rows(sweep, rows)] if rows else []
     tables += [_levers(sweep.levers)] if sweep.levers else []
     spaced = (part for each in tables for part in ("", each))
-    return Group(*_verdict(sweep), *_failures(sweep), *spaced, "", *_notes(sweep, rows))
-
-
-def value_text(value: Value) -> str:
-    return str(value).lower() if isinstance(value, bool) else str(value)
-
-
-def short_paths(paths: Sequence[str]) -> dict[str, str]:
-    """Return the shortest ending of each path that tells it from the others."""
-    keys = {path: split_path(path) or (path,) for path in paths}
-
-    def ending(own: tuple[str, ...]) -> str:
-        endings = (own[-size:] for size in range(1, len(own)))
-        apart = (e for e in endings if sum(k[-len(e) :] == e for k in keys.values()) == 1)
-        return ".".join(next((e for e in apart if not e[0].isdigit()), own))
-
-    return {path: ending(own) for path, own in keys.items()}
-
-
-def label(setting: Setting, paths: Sequence[str] | None = None, named: bool = True) -> str:
-    """Return a setting's name, and its values at some paths: by default all."""
-    short = short_paths(list(setting.values))
-    values = (
-        f"{short[p]} {value_text(setting.values[p])}" for p in short if paths is None or p in paths
-    )
-    return ", ".join([setting.name] * named + list(values))
-
-
-def baseline_of(row: Row) -> str:
-    """Return the policy that a row's own `energy.saving_pct` is against."""
-    return "as-operated" if row.study == "counters" else "no-sleep"
-
-
-def _spread(width: float | None) -> str:
-    if width is None or width < 1e-9:
-        return "-" if width is None else "0"
-    return f"{width:,.{min(max(1 - math.floor(math.log10(width)), 0), 6)}f}"
-
-
-def _difference(value: float, width: float | None) -> str:
-    return four_digits(value) + (f" ± {_spread(width)}" if width else "")
-
-
-def _verdict(sweep: Sweep) -> Iterator[Text]:
-    meeting = (row for row in sweep.rows if row.met)
-    best = min(meeting, key=lambda row: (row.is_bound, row.power_w), default=None)
-    if not sweep.rows:
-        yield plain(f"{sweep.scenario}: no run has finished", BAD)
-    elif sweep.paths or sweep.front_asked:
-        yield from _sweep_verdict(sweep, best)
-    elif best is None:
-        yield plain(f"{sweep.scenario}: none of these meets QoS", BAD)
-    else:
-        saving, reference = best.saving_vs_reference_pct, best.reference
-        if shares_no_sleep(sweep):
-            saving, reference = best.at("energy.saving_pct"), baseline_of(best)
-        against = f", {abs(saving):.1f}% {'less' if saving >= 0 else 'more'} than {reference}"
-        yield Text.assemble(
-            plain(f"{sweep.scenario}: {best.name} draws least while meeting QoS", "bold"),
-            plain(f": {four_digits(best.power_w)} W" + against * (best.name != reference)),
-        )
-        yield from _margin(sweep, best)
-        yield from _surfaces(sweep, best)
-
-
-def _sweep_verdict(sweep: Sweep, best: Row | None) -> Iterator[Text]:
-    powers = [row.power_w for row in sweep.rows]
-    yield Text.assemble(
-        plain(f"{sweep.scenario}: {counted(len(sweep.rows), 'setting')}", "bold"),
-        f", from {four_digits(min(powers))} to {four_digits(max(powers))} W",
-    )
-    if best is not None:
-        yield plain(f"Least power while meeting QoS: {label(best)}")
-    if missing := sum(not row.met for row in sweep.rows):
-        yield plain(f"QoS is missed in {missing:,} of them", CAUTION)
-    front = sorted((row for row in sweep.rows if row.pareto), key=lambda row: -row.power_w)
-    if sweep.front_asked and front:
-        cost, unit = COST_NAMES[sweep.against]
-        ends = (
-            f"{four_digits(row.power_w)} W at "
-            f"{row.at(sweep.against):.3g}{' ' * (unit != '%')}{unit}"
-            for row in (front[0], front[-1])
-        )
-        yield plain(f"Pareto front of power against {cost}: {' to '.join(dict.fromkeys(ends))}")
-
-
-def _margin(sweep: Sweep, best: Row) -> Iterator[Text]:
-    rivals = (row for row in sweep.rows if row.met and not row.is_bound)
-    rivals = (row for row in rivals if row.best == best.name != row.name)
-    if (second := min(rivals, key=lambda row: row.power_w, default=None)) is None:
-        return
-    excess_w, width = second.excess_power_w or 0, second.excess_power_ci95_w
-    if not excess_w:
-        yield plain(f"{second.name} draws the same")
-    elif width is not None and excess_w <= width:
-        yield plain(f"{second.name} is within sampling noise of it", CAUTION)
-    else:
-        yield plain(f"The next is {second.name}, which draws {_difference(excess_w, width)} W more")
-
-
-def _surfaces(sweep: Sweep, best: Row) -> Iterator[Text]:
-    """Say whether surfaces pay: from rows with and without them, or else from a row's own run."""
-    levers = [lever for lever in sweep.levers if lever.levers == ["ris"]]
-    having = [row for row in sweep.rows if row.at("ris.net_saving_w") is not None]
-    if levers:
-        lever = next((one for one in levers if best.name in (one.having, one.without)), levers[0])
-        name, saving_w, width = lever.having, lever.saving_w, lever.saving_ci95_w
-        without, needed = lever.without, lever.qos_met and not lever.qos_met_without
-    elif having:
-        row = min(having, key=lambda row: (not row.met, row.power_w))
-        name, saving_w, width = (
-            row.name,
-            row.at("ris.net_saving_w"),
-            row.ci95.get("ris.net_saving_w"),
-        )
-        without, needed = "without it", row.met and row.at("ris.qos_met_without") is False
-    else:
-        return
-    pays = "pays" if saving_w > 0 else "does not pay"
-    verdict = "may or may not pay" if abs(saving_w) <= (width or 0) else pays
-    change = f"{_difference(abs(saving_w), width)} W {'less' if saving_w > 0 else 'more'}"
-    yield Text.assemble(
-        (f"The surface {verdict} for itself", GOOD if verdict == "pays" else CAUTION),
-        plain(f": {name} draws {change} than {without}" + ", which misses QoS" * needed),
-    )
+    return Group(*verdict(sweep), *_failures(sweep), *spaced, "", *_notes(sweep, rows))
 
 
 def _failures(sweep: Sweep) -> Iterator[Text]:
@@ -212,7 +89,7 @@ def _figure_column(path: str, form: str) -> Column:
 def _figure_columns(sweep: Sweep, rows: Sequence[Row]) -> Iterator[tuple[str, Column]]:
     yield "power W", lambda row: four_digits(row.power_w)
     if any(POWER in row.ci95 for row in rows):
-        yield "± 95%", lambda row: _spread(row.ci95.get(POWER))
+        yield "± 95%", lambda row: half_width(row.ci95.get(POWER))
     if not shares_no_sleep(sweep):
         yield f"vs {rows[0].reference}", partial(_saving_against, rows[0].reference)
     else:
@@ -229,12 +106,6 @@ def _figure_columns(sweep: Sweep, rows: Sequence[Row]) -> Iterator[tuple[str, Co
         yield "front", lambda row: "*" * row.pareto
 
 
-def shares_no_sleep(sweep: Sweep) -> bool:
-    """Tell whether rivals' own savings can be compared. A variant's `set` changes its no-sleep."""
-    baselines = {(row.place, row.at("energy.no_sleep_power_w")) for row in sweep.rows}
-    return len(baselines) == len({row.place for row in sweep.rows})
-
-
 def _saving_against(reference: str, row: Row) -> str:
     """Where the reference's run failed, a row has another one."""
     return f"{row.saving_vs_reference_pct:.1f}%" if row.reference == reference else "-"
@@ -243,7 +114,7 @@ def _saving_against(reference: str, row: Row) -> str:
 def _excess(row: Row) -> str:
     if row.excess_power_w is None or row.name == row.best:
         return "-"
-    return _difference(row.excess_power_w, row.excess_power_ci95_w) if row.excess_power_w else "0"
+    return difference(row.excess_power_w, row.excess_power_ci95_w) if row.excess_power_w else "0"
 
 
 def _qos(row: Row) -> Text:
@@ -261,7 +132,7 @@ def _levers(levers: Sequence[Lever]) -> Table:
             " + ".join(lever.levers),
             plain(lever.without),
             plain(lever.having),
-            _difference(lever.saving_w, lever.saving_ci95_w),
+            difference(lever.saving_w, lever.saving_ci95_w),
             f"{lever.saving_pct:.1f}%",
             _worth(lever),
         )

@@ -11,7 +11,7 @@ from greenctl.render import diagnostics, github
 from greenctl.render.console import BAD, CAUTION, FAINT, GOOD, plain
 from greenctl.results.verdicts import Status, Verdict
 from greenctl.scenario.wording import counted, visible
-from greenctl.workflows.expectations import shown
+from greenctl.workflows.regression.expectations import shown
 
 _MARKS: dict[Status, tuple[str, str]] = {
     "passed": ("PASS", GOOD),

@@ -1,9 +1,7 @@
 """The report of `calibrate`."""
 
-from typing import Any, Literal
-
 from greenctl.results.counters import ExportQuality
-from greenctl.results.report import Part
+from greenctl.results.report import Document, Part
 
 
 class Figure(Part):
@@ -53,14 +51,9 @@ class Calibration(Part):
         return any(figure is not None and figure.fitted is not None for figure in figures)
 
 
-class CalibrationReport(Part):
+class CalibrationReport(Document):
     """Radios' figures fitted to measured energy."""
 
-    version: Literal[1] = 1
     scenario: str
     calibration: Calibration
     export: ExportQuality
-
-    def to_dict(self) -> dict[str, Any]:
-        """Return the object that `--format json` prints."""
-        return self.model_dump(mode="json", exclude_none=True)

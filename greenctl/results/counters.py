@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from greenctl.results.report import Energy, Part, Qos, Report
+from greenctl.results.report import Energy, Part, Qos, Report, StateUse
 
 
 class ExportQuality(Part):
@@ -75,13 +75,6 @@ class CounterBaseline(Part):
     energy: Energy
     qos: CounterQos
     backtest: Backtest
-
-
-class StateUse(Part):
-    """The time that a cell spent in one state, and the energy that it used there."""
-
-    time_pct: float
-    energy_j: float
 
 
 class CounterCell(Part):

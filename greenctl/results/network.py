@@ -1,9 +1,9 @@
 """What `show` tells of a compiled network."""
 
-from typing import Any, Literal
+from typing import Literal
 
 from greenctl.results.ladders import LadderView
-from greenctl.results.report import Part
+from greenctl.results.report import Document, Part
 
 Origin = Literal["cited", "scaled", "assumed", "stated"]
 
@@ -153,10 +153,9 @@ class PacketView(Part):
     surfaces: dict[str, SurfaceView] = {}
 
 
-class NetworkView(Part):
+class NetworkView(Document):
     """A compiled scenario."""
 
-    version: Literal[1] = 1
     scenario: str
     seed: int
     policies: list[str]
@@ -164,7 +163,3 @@ class NetworkView(Part):
     presets: dict[str, PresetView]
     packet: PacketView | None = None
     ladders: list[LadderView]
-
-    def to_dict(self) -> dict[str, Any]:
-        """Return the object that `--format json` prints."""
-        return self.model_dump(mode="json", exclude_none=True)

@@ -5,6 +5,8 @@ from dataclasses import dataclass, field
 
 from greenctl.results.report import Report
 
+FIGURES = "figures.json"
+
 
 @dataclass(frozen=True)
 class Outcome:

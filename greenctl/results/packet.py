@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from greenctl.results.report import Energy, Part, Qos, Report
+from greenctl.results.report import Energy, Part, Qos, Report, StateUse
 from greenctl.results.ris import RisReport
 
 
@@ -40,11 +40,6 @@ class PacketQos(Delays, Qos):
     user_throughput_p5_mbps: float | None = None
     user_throughput_p50_mbps: float | None = None
     uncovered_users: list[str] | None = None
-
-
-class StateUse(Part):
-    time_pct: float
-    energy_j: float
 
 
 class CellUse(Part):

@@ -15,6 +15,16 @@ class Part(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid", defer_build=True)
 
 
+class Document(Part):
+    """A whole result."""
+
+    version: Literal[1] = 1
+
+    def to_dict(self) -> dict[str, Any]:
+        """Return the object that `--format json` prints."""
+        return self.model_dump(mode="json", exclude_none=True)
+
+
 class Energy(Part):
     """Power and energy of the whole network."""
 
@@ -64,6 +74,13 @@ def summarize_energy(
     )
 
 
+class StateUse(Part):
+    """The time that a cell spent in one state, and the energy that it used there."""
+
+    time_pct: float
+    energy_j: float
+
+
 class Qos(Part):
     """Whether the QoS limit is kept. Each study adds its own figures."""
 
@@ -77,10 +94,9 @@ class Timing(Part):
     seconds: float
 
 
-class Report(Part):
+class Report(Document):
     """What was run and what it gave. Each study narrows `study` and `qos`, and adds its parts."""
 
-    version: Literal[1] = 1
     study: str
     scenario: str
     policy: str
@@ -89,7 +105,3 @@ class Report(Part):
     qos: SerializeAsAny[Qos]
     timing: Timing
     warnings: list[str] | None = None
-
-    def to_dict(self) -> dict[str, Any]:
-        """Return the object that `--format json` prints."""
-        return self.model_dump(mode="json", exclude_none=True)

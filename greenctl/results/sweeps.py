@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Any, Literal
 
-from greenctl.results.report import Part
+from greenctl.results.report import Document, Part
 
 Kind = Literal["compare", "sweep"]
 Value = bool | int | float | str
@@ -131,10 +131,9 @@ class Lever(Part):
     qos_met_without: bool
 
 
-class Sweep(Part):
+class Sweep(Document):
     """The result of a comparison or a sweep."""
 
-    version: Literal[1] = 1
     kind: Kind
     scenario: str
     paths: list[str]
@@ -150,10 +149,6 @@ class Sweep(Part):
     @property
     def unfinished(self) -> list[Point]:
         return [point for point in self.points if point.status != "done"]
-
-    def to_dict(self) -> dict[str, Any]:
-        """Return the object that `--format json` prints."""
-        return self.model_dump(mode="json", exclude_none=True)
 
     def columns(self) -> dict[str, list[Any]]:
         """Return the tidy table, with one row for each run, as a data frame takes it."""

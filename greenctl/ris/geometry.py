@@ -18,7 +18,7 @@ from greenctl.scenario.models.surfaces import Surface
 POWER_LAW_REFERENCE_DB = -10
 
 
-class Paths(NamedTuple):
+class Reflections(NamedTuple):
     """Some links' ways over a surface, as `SurfaceLinks` holds them."""
 
     hops: Hops
@@ -42,7 +42,7 @@ class Geometry:
     free_space_gain: Floats | None
     """[C] at 1 m; None under the power law, whose paths have 0 dB there."""
 
-    def paths(self, surface: Surface, cell: Ints, user: Ints) -> Paths:
+    def paths(self, surface: Surface, cell: Ints, user: Ints) -> Reflections:
         """Return the paths of the links from each of `cell` to each of `user`."""
         cells, cell_hop = np.unique(cell, return_inverse=True)
         users, user_hop = np.unique(user, return_inverse=True)
@@ -70,7 +70,7 @@ class Geometry:
             scatter=np.sqrt(1 / (rician + 1)) * distance ** (-surface.nlos_exponent / 2),
             sine=np.sin(angle),
         )
-        return Paths(hops, cell_hop, user_hop, factor)
+        return Reflections(hops, cell_hop, user_hop, factor)
 
 
 def locate_ends(scenario: Scenario, users: Users) -> Geometry:

@@ -9,6 +9,7 @@ from greenctl.scenario import limits
 from greenctl.scenario.diagnostics import ScenarioError, at
 from greenctl.scenario.models.scenario import Scenario
 from greenctl.scenario.nodes import Position, Source
+from greenctl.scenario.parts import packet_groups
 
 _CELLS_BLOCK = re.compile(r"(?m)^cells:(?: *+(?:#.*)?\n)++(?P<indent> +)")
 _TOP_LEVEL_KEY = re.compile(r"\n[^\s#]")
@@ -42,12 +43,11 @@ def _at_most(count: float, limit: int, path: KeyPath, things: str) -> Iterator[P
 
 
 def _users(scenario: Scenario) -> Iterator[Problem]:
-    with_traffic = {name for name, kind in scenario.ue_types.items() if kind.traffic}
-    packet_users: dict[KeyPath, int] = {}
+    packet_users: dict[KeyPath, int] = {
+        ("ue_groups", name, "count"): group.size for name, group in packet_groups(scenario).items()
+    }
     users: dict[KeyPath, int] = {}
     for name, group in scenario.ue_groups.items():
-        if with_traffic.intersection(group.mix):
-            packet_users["ue_groups", name, "count"] = group.size
         if group.count_range and group.count_range.max > group.size:
             users["ue_groups", name, "count_range", "max"] = group.count_range.max
         else:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from greenctl.scenario.models.runs import Algo, StudyName
 from greenctl.scenario.models.scenario import Scenario
+from greenctl.scenario.parts import packet_groups
 
 
 @dataclass(frozen=True)
@@ -12,8 +13,7 @@ class Study:
     """One way of looking at a network."""
 
     name: StudyName
-    module: str
-    """Names its files: workflows/MODULE_study.py and render/MODULE_text.py."""
+    """Also names its files: workflows/NAME/study.py, render/NAME_text.py, render/charts/NAME.py."""
     needs: str
     is_in: Callable[[Scenario], bool]
     policies: tuple[str, ...]
@@ -21,22 +21,15 @@ class Study:
     snapshot_policies: tuple[str, ...]
 
 
-def _has_traffic(scenario: Scenario) -> bool:
-    with_traffic = {name for name, kind in scenario.ue_types.items() if kind.traffic}
-    return any(with_traffic.intersection(group.mix) for group in scenario.ue_groups.values())
-
-
 PACKET = Study(
     "packet",
-    "packet",
     "users whose UE type has `traffic`",
-    _has_traffic,
+    lambda scenario: bool(packet_groups(scenario)),
     ("no-sleep", "wake-on-arrival", "tuned"),
     ("ppo", "dqn", "dccn"),
     ("wake-on-arrival", "tuned"),
 )
 RRC = Study(
-    "rrc",
     "rrc",
     "users with `bearers`, whose UE type has `rrc`",
     lambda scenario: any(group.bearers for group in scenario.ue_groups.values()),
@@ -46,7 +39,6 @@ RRC = Study(
 )
 COUNTERS = Study(
     "counters",
-    "counter",
     "`counters`",
     lambda scenario: scenario.counters is not None,
     ("no-sleep", "as-operated", "night", "threshold", "tuned-threshold", "foresight"),

@@ -1,10 +1,7 @@
 """YAML text to a tree of nodes. Scalars stay text until the language says what they are."""
 
-import io
-import json
 import re
 from collections.abc import Iterator
-from pathlib import Path
 from typing import Any
 
 from ruamel.yaml import YAML, events
@@ -13,6 +10,7 @@ from ruamel.yaml.error import MarkedYAMLError
 from greenctl.scenario import limits
 from greenctl.scenario.diagnostics import refusal
 from greenctl.scenario.nodes import Node, Position, Source
+from greenctl.scenario.syntax_errors import syntax_error
 from greenctl.scenario.wording import quoted
 
 _NULLS = {"", "~", "null", "Null", "NULL"}
@@ -20,35 +18,7 @@ _STANDARD_TAGS = {
     f"tag:yaml.org,2002:{kind}" for kind in ("str", "int", "float", "bool", "map", "seq")
 }
 _UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff\ufffe\uffff]")
-_LINE_END = re.compile(r"\r+\n?")
-# Tabs on lines that hold no value, and the no-break spaces that text pasted from a page has.
-_LOOKS_LIKE_SPACE = re.compile(r"(?m)^[ \t]+(?=#|$)|^[ \xa0]+|(?<=[:,-])\xa0[ \xa0]*")
-_NEEDS_ESCAPING = re.compile("[\x85\xa0\u2028\u2029]")  # written as they are, they read as spaces
 _CHARACTERS_PER_VALUE = 32
-
-
-def read_source(path: Path, label: str | None = None) -> Source:
-    """Return a file's text. Raises OSError."""
-    label, folder = label or str(path), path.absolute().parent.resolve()
-    with path.open("rb") as file:
-        data = file.read(limits.FILE_BYTES + 1)
-    start = Position(Source(label, folder))
-    if len(data) > limits.FILE_BYTES:
-        message = f"the file is larger than the limit of {limits.FILE_BYTES // 10**6} MB"
-        raise refusal(start, "limit", message, "many sites fit in a site list, under `layout`")
-    try:
-        text = data.decode("utf-8-sig")
-    except UnicodeDecodeError:
-        from charset_normalizer import from_bytes
-
-        best = from_bytes(data, cp_isolation=["utf_16", "utf_32", "cp1252"]).best()
-        if best is None:
-            raise refusal(start, "encoding", "this is not text", "save it as UTF-8") from None
-        text = str(best)
-    text = _LINE_END.sub("\n", text)
-    if "\t" in text or "\xa0" in text:
-        text = _LOOKS_LIKE_SPACE.sub(lambda match: " " * len(match.group()), text)
-    return Source(label, folder, text)
 
 
 def parse(source: Source, start: int = 0) -> Node:
@@ -70,43 +40,7 @@ def parse(source: Source, start: int = 0) -> Node:
             break
     if not errors:
         raise refusal(Position(source), "syntax", "this is not valid YAML")
-    raise _syntax_error(source, max(reversed(errors), key=lambda e: e.problem_mark.line), start)
-
-
-def dump(values: dict[str, Any]) -> bytes:
-    """Return values as YAML, in their own order: that of sleep levels and mixes has a meaning."""
-    yaml, text = YAML(typ="safe"), io.BytesIO()
-    yaml.representer.sort_base_mapping_type_on_output = False
-    yaml.width = 100
-    yaml.allow_unicode = not _NEEDS_ESCAPING.search(json.dumps(values, ensure_ascii=False))
-    yaml.dump(values, text)
-    return text.getvalue()
-
-
-def _syntax_error(source: Source, error: Any, start: int) -> Exception:
-    mark, problem, context = error.problem_mark, str(error.problem), str(error.context)
-    left_open = "flow" in context or "quoted scalar" in context
-    if "simple key" in context or (left_open and error.context_mark.line < mark.line):
-        mark = error.context_mark
-    position = Position(source, mark.line, mark.column + start)
-    line = source.lines[min(mark.line, len(source.lines) - 1)]
-    if "\t" in line[: len(line) - len(line.lstrip())]:
-        return refusal(position, "syntax", "YAML is not indented with tabs", "use spaces")
-    if line.startswith(("<<<<<<<", "=======", ">>>>>>>")):
-        return refusal(position, "syntax", "a merge conflict is left in the file")
-    if line.startswith("```"):
-        return refusal(
-            position, "syntax", "a Markdown fence is left in the file", "delete the line"
-        )
-    if "escape" in problem:
-        hint = "write a Windows path in single quotes, or with forward slashes"
-    elif left_open:
-        hint = "look for a missing comma, closing bracket or closing quote"
-    elif "cannot start any token" in problem:
-        hint = "put the value in quotes"
-    else:
-        hint = "check the indentation, and that each key is followed by a colon and a space"
-    return refusal(position, "syntax", f"this is not valid YAML: {problem}", hint)
+    raise syntax_error(source, max(reversed(errors), key=lambda e: e.problem_mark.line), start)
 
 
 class _Builder:

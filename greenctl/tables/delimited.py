@@ -5,14 +5,13 @@ import io
 from itertools import islice
 from pathlib import Path
 
-import charset_normalizer
 import polars as pl
 
+from greenctl.decoding import as_utf8
 from greenctl.tables.errors import TableError
 from greenctl.tables.layout import HEAD_ROWS, ROW, Header, Wanted, find_header
 
 _SEPARATORS = ";\t,|"
-_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 _HEAD_BYTES = 1 << 20
 
 
@@ -20,7 +19,7 @@ def read_delimited(
     source: Path, data: bytes, wanted: Wanted, encoding: str | None
 ) -> tuple[Header, pl.DataFrame]:
     """Return the header, and the text below it in the first and the wanted columns."""
-    data = _as_utf8(source, data, encoding)
+    data = _decoded(source, data, encoding)
     if data.count(b"\r") > data.count(b"\r\n"):
         data = data.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
     head = data[:_HEAD_BYTES].decode(errors="ignore")
@@ -64,7 +63,7 @@ def read_delimited(
     return header, frame.drop(surplus)
 
 
-def _as_utf8(source: Path, data: bytes, encoding: str | None) -> bytes:
+def _decoded(source: Path, data: bytes, encoding: str | None) -> bytes:
     hint = "state its `encoding`, or save it as UTF-8"
     if encoding:
         try:
@@ -72,12 +71,9 @@ def _as_utf8(source: Path, data: bytes, encoding: str | None) -> bytes:
         except (LookupError, UnicodeError) as error:
             message = f"{source} cannot be read as {encoding}: {error}"
             raise TableError(message, hint, "table-file") from error
-    matches = charset_normalizer.from_bytes(data, cp_isolation=_ENCODINGS, threshold=10)
-    # Other text is almost never valid UTF-8 by chance, whichever reading looks tidier.
-    match = next((m for m in matches if "utf_8" in m.could_be_from_charset), matches.best())
-    if match is None:
+    if (text := as_utf8(data)) is None:
         raise TableError(f"{source} is not text in UTF-8, UTF-16 or cp1252", hint, "table-file")
-    return data if match.encoding == "utf_8" and not match.bom else str(match).encode()
+    return text
 
 
 def _head_rows(head: str, separator: str) -> tuple[list[list[str]], list[int]]:

@@ -76,8 +76,8 @@ def _physical(scenario: Scenario) -> Iterator[Problem]:
     modules = {
         "network.capacity_checks": scenario.sleep_tables,
         "network.packet_checks": PACKET.is_in(scenario),
-        "workflows.surface_checks": "dccn" in algos_of(scenario),
-        "workflows.counter_checks": scenario.counters or scenario.measured_energy,
+        "workflows.packet.surface_checks": "dccn" in algos_of(scenario),
+        "workflows.counters.checks": scenario.counters or scenario.measured_energy,
     }
     for module in (name for name, applies in modules.items() if applies):
         problems = _run_check(module, scenario)

@@ -17,6 +17,11 @@ def _differing_paths(now: Any, then: Any, path: str) -> list[str]:
     if isinstance(now, dict) and isinstance(then, dict) and now.keys() == then.keys():
         inner = (_differing_paths(now[key], then[key], f"{path}.{key}") for key in now)
         return [found for paths in inner for found in paths]
-    # A data file may have moved since, so only its name counts.
-    is_same = getattr(now, "name", now) == getattr(then, "name", then)
-    return [] if is_same else [path.lstrip(".")]
+    return [] if _without_folders(now) == _without_folders(then) else [path.lstrip(".")]
+
+
+def _without_folders(value: Any) -> Any:
+    """A data file may have moved since, so only its name counts."""
+    if isinstance(value, list):
+        return list(map(_without_folders, value))
+    return getattr(value, "name", value)

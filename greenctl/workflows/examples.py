@@ -10,8 +10,8 @@ from greenctl.scenario.inheritance import read_layers, read_tree
 from greenctl.scenario.json_schema import schema_text
 from greenctl.scenario.values import data_files
 from greenctl.scenario.wording import quoted, suggestion
+from greenctl.workflows.file_search import find_files
 from greenctl.workflows.saving import write_file
-from greenctl.workflows.validation import find_files
 
 SCHEMA_FILE = "greenctl.schema.json"
 _BINDING = re.compile(r"\A(# yaml-language-server:.*\n)?")
@@ -64,7 +64,7 @@ def write_example(name: str, target: Path | None = None) -> Written:
 
 def write_draft(export: Path, target: Path | None = None) -> Written:
     """Write a scenario for an operator's export, and its inventory. Raises InputError."""
-    from greenctl.workflows.draft import draft_scenario
+    from greenctl.workflows.counters.draft import draft_scenario
 
     target = _free_target(target, f"{export.stem}.yaml")
     draft = draft_scenario(export, target)

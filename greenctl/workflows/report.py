@@ -2,20 +2,19 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from importlib import import_module
 from pathlib import Path
 from typing import Any
 
 from pydantic import ValidationError
 
 from greenctl.problems import InputError
+from greenctl.results.any_report import figures_model
+from greenctl.results.outcome import FIGURES
 from greenctl.results.sweeps import Plan, PlannedPoint, Row, Sweep
-from greenctl.scenario.studies import STUDIES
 from greenctl.workflows.run_folder import SavedRun, is_run_folder, open_run
-from greenctl.workflows.sweep_folder import is_sweep_folder, open_sweep
-from greenctl.workflows.sweep_summary import Measured, summarize
+from greenctl.workflows.sweeps.summary import Measured, summarize
+from greenctl.workflows.sweeps.sweep_folder import is_sweep_folder, open_sweep
 
-FIGURES = "figures.json"
 MOST_OVERLAID = 12
 MOST_FOLDERS = 40
 
@@ -71,8 +70,7 @@ def _can_overlay(sweep: Sweep) -> bool:
 
 def _open_run(name: str, folder: Path) -> RunView:
     run = open_run(folder)
-    module = STUDIES[run.report.study].module
-    model = getattr(import_module(f"greenctl.results.{module}_figures"), f"{module.title()}Figures")
+    model = figures_model(run.report.study)
     try:
         return RunView(name, run, model.model_validate_json(run.read(FIGURES)))
     except ValidationError:

@@ -40,7 +40,7 @@ class Run:
     algo: str | None = None
 
     def load_study(self) -> ModuleType:
-        return import_module(f"greenctl.workflows.{STUDIES[self.study].module}_study")
+        return import_module(f"greenctl.workflows.{self.study}.study")
 
     def perform(self, progress: Progress = silent) -> Outcome:
         """Run it. Raises InputError, with positions where the scenario is the cause."""

@@ -23,7 +23,8 @@ from greenctl.scenario.diagnostics import ScenarioError, locate
 from greenctl.scenario.loader import build, stated_values, tree_of
 from greenctl.scenario.models.scenario import Scenario
 from greenctl.scenario.values import data_files
-from greenctl.scenario.yaml_tree import dump, parse, read_source
+from greenctl.scenario.yaml_files import dump, read_source
+from greenctl.scenario.yaml_tree import parse
 from greenctl.workflows.saving import unused, write_folder
 
 MANIFEST, SCENARIO, REPORT = "run.json", "scenario.yaml", "report.json"

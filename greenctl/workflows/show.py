@@ -10,7 +10,7 @@ from greenctl.scenario.models.radios import Radio
 from greenctl.scenario.models.scenario import Scenario
 from greenctl.scenario.studies import PACKET, algos_of, policies_of
 from greenctl.workflows.ladder_views import describe_ladders
-from greenctl.workflows.packet_views import describe_packets
+from greenctl.workflows.packet.views import describe_packets
 
 
 def describe(scenario: Scenario) -> NetworkView:

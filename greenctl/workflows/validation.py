@@ -1,24 +1,19 @@
 """`validate`: every problem in files and folders, their tests and variants included."""
 
-import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
-from fnmatch import fnmatchcase
 from pathlib import Path
 
-from greenctl.problems import InputError
 from greenctl.scenario.changes import Change, apply
 from greenctl.scenario.diagnostics import Diagnostic, ScenarioError, as_errors, has_errors, locate
 from greenctl.scenario.loader import read_scenario_tree, tree_of
 from greenctl.scenario.models.runs import ScenarioTest
 from greenctl.scenario.models.scenario import Scenario
 from greenctl.scenario.nodes import Node
-from greenctl.workflows import expectations
 from greenctl.workflows.checks import check_tree
 from greenctl.workflows.named_runs import NamedRun, Section, named_run
-from greenctl.workflows.run_folder import is_run_folder
+from greenctl.workflows.regression import expectations
 
-SNAPSHOT_SUFFIX = ".snapshot.yaml"
 _SECTIONS: tuple[Section, ...] = ("variants", "tests")
 
 
@@ -35,40 +30,6 @@ class Validated:
     @property
     def valid(self) -> bool:
         return not has_errors(self.diagnostics)
-
-
-def find_files(paths: Sequence[Path], exclude: Sequence[str] = ()) -> list[Path]:
-    """Return the files named, and those under the folders named. Raises InputError for none."""
-    found = (file for path in paths for file in _search(path))
-    files = {
-        os.path.realpath(file): file
-        for file in found
-        if not file.name.endswith(SNAPSHOT_SUFFIX) and not _excluded(file, exclude)
-    }
-    if not files:
-        raise InputError(f"no scenario file in {', '.join(f'`{path}`' for path in paths)}")
-    return list(files.values())
-
-
-def _excluded(file: Path, patterns: Sequence[str]) -> bool:
-    """Tell whether a pattern matches the file or a folder above it, by path or by name."""
-    forms = [form for path in (file, *file.parents) for form in (path.as_posix(), path.name)]
-    tidy = [Path(pattern).as_posix() for pattern in patterns]
-    return any(form == p or fnmatchcase(form, p) for form in forms for p in tidy)
-
-
-def _search(top: Path) -> Iterator[Path]:
-    if not os.path.isdir(top):  # noqa: PTH112  # never raises
-        yield top
-    for folder, subfolders, names in os.walk(top):
-        if is_run_folder(Path(folder)) or "pyvenv.cfg" in names:
-            subfolders.clear()
-            continue
-        subfolders[:] = sorted(name for name in subfolders if not name.startswith("."))
-        for name in sorted(names):
-            is_yaml = name.lower().endswith((".yaml", ".yml"))
-            if is_yaml and not name.startswith("."):
-                yield Path(folder, name)
 
 
 def validate_file(path: Path, changes: Sequence[Change] = (), strict: bool = False) -> Validated:

@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 
 import greenctl
-from greenctl.capacity.rrc_network import compile_rrc_network
+from greenctl.capacity.rrc.network import compile_rrc_network
 from greenctl.network.mixes import split_users
 from greenctl.optimizers import cart_data
 from greenctl.problems import InputError

@@ -7,14 +7,14 @@ from hypothesis import strategies as st
 from scipy.stats import binom
 
 import greenctl
-from greenctl.capacity.rrc_demand import exact_demand, exact_statistics
-from greenctl.capacity.rrc_network import compile_chain, compile_rrc_network
-from greenctl.capacity.rrc_sampler import COLUMNS, _alias_tables, simulated_statistics
-from greenctl.capacity.rrc_simulation import SETTLING_STEPS, compile_flows, simulate
+from greenctl.capacity.rrc.demand import exact_demand, exact_statistics
+from greenctl.capacity.rrc.network import compile_chain, compile_rrc_network
+from greenctl.capacity.rrc.sampler import COLUMNS, _alias_tables, simulated_statistics
+from greenctl.capacity.rrc.simulation import SETTLING_STEPS, compile_flows, simulate
 from greenctl.network.mixes import split_users
 from greenctl.scenario.models.rrc import Rrc
 from greenctl.scenario.models.scenario import Scenario
-from greenctl.workflows.rrc_report import describe_cells, load_network, summarize
+from greenctl.workflows.rrc.report import describe_cells, load_network, summarize
 
 CELLS = ("a", "b")
 limits = st.sampled_from([0, 0.001, 0.1, 1, 5, 50, 100])

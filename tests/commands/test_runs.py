@@ -151,3 +151,11 @@ def test_a_bug_of_ours_exits_3(quick, monkeypatch):
     result = CliRunner().invoke(app, ["evaluate", str(quick()), "--policy", "exact"])
     assert result.exit_code == 3
     assert "ZeroDivisionError" in result.stderr
+
+
+def test_an_optimizers_name_may_be_in_capitals_and_a_wrong_one_is_named(cli, examples):
+    file, few = examples / "nr-dual-connectivity.yaml", "optimizers.cart.populations=100"
+    assert "cart saves" in cli("optimize", file, "--algo", "CART", "--set", few).stdout
+    refused = cli("optimize", file, "--algo", "sac")
+    assert refused.exit_code == 2
+    assert "'--algo': 'sac' is not one of" in refused.stderr

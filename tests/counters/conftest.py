@@ -2,7 +2,7 @@ import numpy as np
 import polars as pl
 import pytest
 
-from greenctl.scenario.yaml_tree import dump
+from greenctl.scenario.yaml_files import dump
 
 BASE = {
     "radios": {

@@ -8,12 +8,12 @@ from sklearn.ensemble import HistGradientBoostingRegressor
 import greenctl
 from greenctl.capacity.counters.baselines import Baselines
 from greenctl.capacity.counters.fleet import OFF, compile_fleet
-from greenctl.optimizers import forecast_model
-from greenctl.optimizers.forecast import train
-from greenctl.optimizers.forecast_plan import run_forecast
+from greenctl.optimizers.forecast import model as forecast_model
+from greenctl.optimizers.forecast.plan import run_forecast
+from greenctl.optimizers.forecast.training import train
 from greenctl.problems import InputError
 from greenctl.progress import silent
-from greenctl.results.counter_figures import CounterFigures
+from greenctl.results.counters_figures import CounterFigures
 
 BOOSTER = {"band": "narrow", "radio": "plain", "covered_by": ["c00"]}
 COLUMNS = {"time": "time", "cell": "cell", "load": "load", "users": "users", "volume": "volume"}

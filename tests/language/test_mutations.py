@@ -16,7 +16,8 @@ from greenctl.scenario.inheritance import read_tree
 from greenctl.scenario.models.scenario import Scenario
 from greenctl.scenario.nodes import Position, Source, node_of
 from greenctl.scenario.shapes import shape_of
-from greenctl.workflows.validation import find_files, validate_file
+from greenctl.workflows.file_search import find_files
+from greenctl.workflows.validation import validate_file
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 NAMES = [path.name for path in find_files([EXAMPLES]) if path.parent == EXAMPLES]

@@ -7,7 +7,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import greenctl
-from greenctl.scenario.yaml_tree import dump, parse, read_source
+from greenctl.scenario.yaml_files import dump, read_source
+from greenctl.scenario.yaml_tree import parse
 
 SAVED_AS = {
     "bom": lambda text: codecs.BOM_UTF8 + text.encode(),

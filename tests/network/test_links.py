@@ -195,3 +195,16 @@ def test_estimated_loads_are_close_to_the_simulated_ones(scenario_file):
 
     assert busy > 0.15
     assert estimate_loads(network).load.mean() == pytest.approx(busy, rel=0.1)
+
+
+def test_links_are_found_again_only_when_something_behind_them_changes(compiled):
+    first = compiled("urban-macro").links
+    assert compiled("urban-macro", ue_types={"messaging": {"deadline_ms": 77}}).links is first
+    for change in (
+        {"simulation": {"seed": 9}},
+        {"radios": {"macro": {"tx_dbm": 40}}},
+        {"layout": {"cell": {"antenna": {"tilt_deg": 2}}}},
+        {"channel": {"shadowing": False}},
+    ):
+        assert not np.array_equal(compiled("urban-macro", **change).links.snr, first.snr)
+        assert np.array_equal(compiled("urban-macro").links.snr, first.snr)

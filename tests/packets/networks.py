@@ -8,7 +8,7 @@ from hypothesis import assume
 from hypothesis import strategies as st
 
 import greenctl
-from greenctl.workflows.packet_study import prepare
+from greenctl.workflows.packet.study import prepare
 
 
 def load(document):

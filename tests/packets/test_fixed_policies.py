@@ -9,7 +9,7 @@ from hypothesis import given, settings
 import greenctl
 from greenctl.packets.streams import Purpose
 from greenctl.render.packet_text import render
-from greenctl.workflows import packet_study
+from greenctl.workflows.packet import study as packet_study
 from tests.packets.networks import load, one_cell, setups
 
 TRAFFIC = "ue_types.downloader.traffic."

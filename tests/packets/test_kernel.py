@@ -16,7 +16,7 @@ from greenctl.packets.kernel.state import BY_SLOT, IN_LEVEL, IN_SSB, IN_TRANSITI
 from greenctl.packets.learned import NetworkPolicy
 from greenctl.packets.measure import Extent, measure
 from greenctl.packets.slots import SlotAction, step_slots
-from greenctl.workflows.packet_study import prepare
+from greenctl.workflows.packet.study import prepare
 from tests.packets.networks import load, one_cell, setups
 from tests.packets.reference import Reference
 

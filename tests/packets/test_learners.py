@@ -19,8 +19,8 @@ from greenctl.packets.kernel.scoring import score
 from greenctl.packets.learned import NetworkPolicy
 from greenctl.render.console import console
 from greenctl.render.packet_text import render
-from greenctl.workflows.packet_outcome import Subject, packet_outcome
-from greenctl.workflows.packet_study import prepare
+from greenctl.workflows.packet.outcome import Subject, packet_outcome
+from greenctl.workflows.packet.study import prepare
 from tests.packets.networks import load, one_cell
 from tests.packets.optimum import optimal_power_w
 

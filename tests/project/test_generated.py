@@ -9,7 +9,7 @@ from click.testing import CliRunner
 
 from greenctl.render.reference import reference_page
 from greenctl.scenario.json_schema import model_schema, schema_text
-from greenctl.workflows.validation import find_files
+from greenctl.workflows.file_search import find_files
 
 ROOT = Path(__file__).parents[2]
 SCHEMA = ROOT / "schemas/scenario.schema.json"

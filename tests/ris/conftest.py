@@ -4,7 +4,7 @@ import pytest
 
 import greenctl
 from greenctl.network.compile_packets import compile_packet_network
-from greenctl.workflows.surfaces import prepare_surfaces
+from greenctl.workflows.packet.surfaces import prepare_surfaces
 
 
 @pytest.fixture(scope="session")

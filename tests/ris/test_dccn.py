@@ -14,7 +14,7 @@ from greenctl.problems import InputError
 from greenctl.ris.features import describe, flatten
 from greenctl.ris.learned import PhaseNetwork
 from greenctl.ris.pools import link_sets
-from greenctl.workflows.surfaces import DCCN_FILE
+from greenctl.workflows.packet.surfaces import DCCN_FILE
 
 UNTRAINED = {"optimizers.dccn.steps": 1}
 

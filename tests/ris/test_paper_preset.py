@@ -4,14 +4,14 @@ import numpy as np
 import pytest
 
 import greenctl
-from greenctl.optimizers.paper_mdp import PaperMdp
-from greenctl.optimizers.paper_policy import sample_options
-from greenctl.optimizers.paper_training import with_paper_values
+from greenctl.optimizers.paper.mdp import PaperMdp
+from greenctl.optimizers.paper.policy import sample_options
+from greenctl.optimizers.paper.training import with_paper_values
 from greenctl.packets.slots import SlotState
 from greenctl.problems import InputError
 from greenctl.scenario.models.learners import PpoSettings
 from greenctl.scenario.models.paper import PaperRewards
-from greenctl.workflows.packet_study import prepare
+from greenctl.workflows.packet.study import prepare
 
 
 @pytest.fixture(scope="module")

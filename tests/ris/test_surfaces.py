@@ -8,8 +8,8 @@ from greenctl.network.compile_packets import compile_packet_network
 from greenctl.ris.controllers import best_settings
 from greenctl.ris.pools import link_sets, steered_gains
 from greenctl.scenario.diagnostics import ScenarioError
-from greenctl.workflows.surface_checks import check
-from greenctl.workflows.surfaces import prepare_surfaces
+from greenctl.workflows.packet.surface_checks import check
+from greenctl.workflows.packet.surfaces import prepare_surfaces
 
 QUICK = {"simulation.duration_s": 5, "simulation.replications": 2}
 

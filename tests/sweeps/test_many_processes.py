@@ -9,9 +9,10 @@ import pytest
 
 import greenctl
 from greenctl.results.outcome import Outcome
-from greenctl.workflows import cluster
+from greenctl.workflows.parallel import cluster
+from greenctl.workflows.parallel.tasks import Task
+from greenctl.workflows.parallel.workers import perform_all
 from greenctl.workflows.run import evaluation
-from greenctl.workflows.workers import Task, perform_all
 
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="kills by signal")
 GRID = {"simulation.duration_s": [1, 2, 3], "control.sleep": [True, False]}

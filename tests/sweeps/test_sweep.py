@@ -7,9 +7,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import greenctl
-from greenctl.workflows import packet_study
-from greenctl.workflows.axes import axis_from_argument
-from greenctl.workflows.sweep_summary import pareto_front
+from greenctl.workflows.packet import study as packet_study
+from greenctl.workflows.sweeps.axes import axis_from_argument
+from greenctl.workflows.sweeps.summary import pareto_front
 
 DEADLINE = "ue_types.downloader.deadline_ms"
 QUICK = "--policy", "wake-on-arrival", "--jobs", 1, "--out", "out"

@@ -8,7 +8,7 @@ import numpy as np
 from greenctl.capacity.counters.fleet import OFF, Fleet
 from greenctl.capacity.counters.planner import Plan, Planner
 from greenctl.capacity.counters.threshold_search import best_rule
-from greenctl.capacity.counters.thresholds import Rule, rule_plan, stated_rule
+from greenctl.capacity.counters.thresholds import ThresholdRule, rule_plan, stated_rule
 
 
 class Baselines:
@@ -31,7 +31,7 @@ class Baselines:
         return plans[policy]()
 
     @cached_property
-    def tuned_rule(self) -> Rule:
+    def tuned_rule(self) -> ThresholdRule:
         return best_rule(self._fleet)
 
     def _no_sleep(self) -> Plan:

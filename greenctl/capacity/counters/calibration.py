@@ -21,7 +21,7 @@ OVERHEAD = -1
 
 
 @dataclass(frozen=True)
-class Calibrated:
+class RadioModel:
     """A fit to the training days, and each station's sums over the held-out ones."""
 
     radios: list[str]
@@ -41,7 +41,7 @@ class Calibrated:
     """Of the figures that the scenario states."""
 
 
-def calibrate_radios(fleet: Fleet, meters: Meters, relative: bool) -> Calibrated:
+def calibrate_radios(fleet: Fleet, meters: Meters, relative: bool) -> RadioModel:
     """Fit on the training days, and measure the error on the rest. Raises ProblemsFound."""
     readings = fleet.readings
     of_cell = [cell.radio for cell in fleet.inventory.cells.values()]
@@ -83,7 +83,7 @@ def calibrate_radios(fleet: Fleet, meters: Meters, relative: bool) -> Calibrated
     misses = [s.power - s.shared @ fit.figures[s.figures] for s in held_out]
     peaks = np.fmax.reduce(readings.load[:, : readings.holdout_start], axis=1, initial=0)
     metered = meters.of_cell >= 0
-    return Calibrated(
+    return RadioModel(
         radios=radios,
         per_radio=per_radio,
         fit=fit,

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from greenctl.capacity.counters.fleet import OFF, Fleet
 from greenctl.capacity.counters.offload import members
 from greenctl.capacity.counters.scoring import allowed_shortfalls, score_plan
-from greenctl.capacity.counters.thresholds import Rule, calm_after, rule_plan, seen
+from greenctl.capacity.counters.thresholds import ThresholdRule, calm_after, rule_plan, seen
 from greenctl.jit import entry
 
 _MOST_DAYS = 14
@@ -20,7 +20,7 @@ _WAKE_SHARES = (0.4, 0.55, 0.7, 0.85, 1.0)
 _NO_LIMIT = 1e9
 
 
-def best_rule(fleet: Fleet) -> Rule:
+def best_rule(fleet: Fleet) -> ThresholdRule:
     """Return the thresholds that save the most within the limit.
 
     The best of many settings looks safer than it is. So each must also hold under a higher load,
@@ -40,11 +40,13 @@ def best_rule(fleet: Fleet) -> Rule:
     return _search(fleet, start, stop, _HEADROOMS[high])
 
 
-def _search(fleet: Fleet, start: int, stop: int, headroom: float) -> Rule:
+def _search(fleet: Fleet, start: int, stop: int, headroom: float) -> ThresholdRule:
     """Settle the carriers that can go off one by one, then the ladders under what they take on."""
     hardware, clock = fleet.hardware, fleet.readings.clock
     cells = len(hardware.top)
-    rule = Rule(hardware.top.copy(), np.zeros(cells), np.full(cells, _NO_LIMIT), np.zeros(cells))
+    rule = ThresholdRule(
+        hardware.top.copy(), np.zeros(cells), np.full(cells, _NO_LIMIT), np.zeros(cells)
+    )
     load, traffic = fleet.readings.load[:, start:stop].copy(), fleet.traffic(start, stop)
     share = fleet.scenario.qos.max_shortfall_pct / 200  # Half for each of the two kinds.
     shared = (fleet.protected[start:stop], fleet.dwell, share)

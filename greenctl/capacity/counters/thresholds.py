@@ -19,7 +19,7 @@ _FRESH_H = 2
 """How long the rule goes on a reading when the export has no newer one."""
 
 
-class Rule(NamedTuple):
+class ThresholdRule(NamedTuple):
     """Each cell's settings. Loads are shares of full capacity."""
 
     step: NDArray[np.int64]
@@ -30,13 +30,13 @@ class Rule(NamedTuple):
     """Of the covering cells' load where the step is OFF, and otherwise of the cell's own."""
 
 
-def stated_rule(fleet: Fleet) -> Rule:
+def stated_rule(fleet: Fleet) -> ThresholdRule:
     """Return `counters.thresholds` for every cell. A ladder drops to half its capacity."""
     hardware, stated = fleet.hardware, fleet.counters.thresholds
     cells = np.arange(len(hardware.top))
     half = np.minimum((hardware.capacity < 0.5 - 1e-9).sum(axis=1), hardware.top)
     covered = np.diff(hardware.covers.starts) > 0
-    return Rule(
+    return ThresholdRule(
         np.where(covered, OFF, half),
         np.full(len(cells), stated.activation_pct / 100),
         np.full(len(cells), stated.covering_activation_pct / 100),
@@ -44,7 +44,7 @@ def stated_rule(fleet: Fleet) -> Rule:
     )
 
 
-def rule_plan(fleet: Fleet, rule: Rule, start: int, stop: int) -> Plan:
+def rule_plan(fleet: Fleet, rule: ThresholdRule, start: int, stop: int) -> Plan:
     """Run the rule. It starts a day early, to be in the state that it would be in."""
     first = max(start - fleet.readings.clock.per_day, 0)
     load, traffic = fleet.readings.load[:, first:stop], fleet.traffic(first, stop)
@@ -67,7 +67,7 @@ def seen(fleet: Fleet, load: NDArray[np.float32]) -> NDArray[np.float32]:
 @entry
 def _run(
     arrays: Hardware,
-    rule: Rule,
+    rule: ThresholdRule,
     load: NDArray,
     traffic: NDArray,
     already_off: NDArray,

@@ -21,7 +21,7 @@ from greenctl.render.charts.chart import (
     short,
     whole_ticks,
 )
-from greenctl.render.sweep_text import label, value_text
+from greenctl.render.sweep_labels import label, value_text
 from greenctl.results.sweeps import Row, Sweep
 from greenctl.scenario.changes import split_path
 

@@ -22,7 +22,7 @@ from greenctl.render.charts.chart import (
 )
 from greenctl.render.charts.curves import MISSED, MOST_LINES, curves, interval_note, row_data
 from greenctl.render.charts.timelines import Track, active_cells, cumulative_energy, learning_curves
-from greenctl.render.sweep_text import COST_NAMES, baseline_of, label, shares_no_sleep, value_text
+from greenctl.render.sweep_labels import COST_NAMES, baseline_of, label, shares_no_sleep, value_text
 from greenctl.results.sweeps import POWER, Row, Sweep
 from greenctl.workflows.report import RunView
 

@@ -6,8 +6,9 @@ from itertools import islice
 
 from greenctl.problems import KeyPath, Problem
 from greenctl.scenario import limits
-from greenctl.scenario.models.cells import Cell, CellTemplate
+from greenctl.scenario.models.cells import Cell
 from greenctl.scenario.models.scenario import Scenario
+from greenctl.scenario.parts import cell_templates
 from greenctl.scenario.wording import quoted, suggestion
 
 _SHARE_TOLERANCE = 1.001e-3  # lets three thirds be written 0.333
@@ -19,16 +20,6 @@ def check(scenario: Scenario) -> Iterator[Problem]:
         hint = suggestion(name, defined) or f"add it under `{section}`"
         yield Problem("unknown-name", path, f"{quoted(name)} is not defined in `{section}`", hint)
     yield from _mixes(scenario)
-
-
-def cell_templates(scenario: Scenario) -> dict[KeyPath, CellTemplate]:
-    """Return everything that describes a cell, by its path."""
-    found: dict[KeyPath, CellTemplate] = {("cells", n): cell for n, cell in scenario.cells.items()}
-    if scenario.layout:
-        found |= scenario.layout.templates
-    if scenario.counters and scenario.counters.cell:
-        found["counters", "cell"] = scenario.counters.cell
-    return found
 
 
 def _references(scenario: Scenario) -> Iterator[tuple[KeyPath, str, str, Collection[str]]]:

@@ -4,11 +4,11 @@ from collections.abc import Iterator
 
 from greenctl.problems import KeyPath, Problem
 from greenctl.scenario import spectrum
-from greenctl.scenario.checks.references import cell_templates
 from greenctl.scenario.models.bands import Band
 from greenctl.scenario.models.cells import CellTemplate
 from greenctl.scenario.models.scenario import Scenario
 from greenctl.scenario.models.sleep_tables import SleepTable
+from greenctl.scenario.parts import cell_templates
 from greenctl.scenario.studies import RRC
 from greenctl.scenario.wording import counted, quoted, suggestion
 

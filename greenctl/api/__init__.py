@@ -1,0 +1,1 @@
+"""The Python calls. They do what the commands do, and return the same results."""

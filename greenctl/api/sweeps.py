@@ -1,0 +1,128 @@
+"""Many runs, and pages."""
+
+import logging
+from collections.abc import Iterable, Mapping
+from os import PathLike, fspath
+from pathlib import Path
+from typing import Any
+
+from greenctl.api.runs import File
+from greenctl.problems import InputError
+from greenctl.progress import Progress, silent
+from greenctl.results.sweeps import Against, Kind, Sweep
+from greenctl.scenario.changes import changes_from_values
+from greenctl.scenario.loader import read_scenario_tree, tree_of
+from greenctl.scenario.models.scenario import Scenario
+from greenctl.workflows.sweeps.axes import SEED, axis_from_values
+from greenctl.workflows.sweeps.grid import Request, plan_grid
+from greenctl.workflows.sweeps.sweep_folder import plan_of
+from greenctl.workflows.sweeps.sweeper import Sweeper
+
+Names = File | Iterable[File]
+
+
+def compare(
+    scenario: File | Scenario,
+    *,
+    policy: Names = (),
+    algo: Names = (),
+    variant: Names = (),
+    fixed: bool = False,
+    seeds: int | Iterable[int] | None = None,
+    set: Mapping[str, Any] | None = None,
+    seed: int | None = None,
+    study: str | None = None,
+    jobs: int | None = None,
+    scheduler: str | None = None,
+    out: File | None = None,
+    progress: Progress = silent,
+) -> Sweep:
+    """Set the file's variants, or else the fixed policies, side by side on the same traffic."""
+    request = _request("compare", policy, algo, variant, seeds, set, seed, fixed=fixed, study=study)
+    return _perform(scenario, request, jobs, scheduler, out, progress)
+
+
+def sweep(
+    scenario: File | Scenario,
+    vary: Mapping[str, Iterable[Any]] | None = None,
+    *,
+    pareto: bool = False,
+    against: Against | None = None,
+    policy: Names = (),
+    algo: Names = (),
+    variant: Names = (),
+    fixed: bool = False,
+    seeds: int | Iterable[int] | None = None,
+    set: Mapping[str, Any] | None = None,
+    seed: int | None = None,
+    study: str | None = None,
+    jobs: int | None = None,
+    scheduler: str | None = None,
+    out: File | None = None,
+    progress: Progress = silent,
+) -> Sweep:
+    """Run the grid of `vary`, which holds values by path. With `out` it is saved, and resumes.
+
+    A run that fails is logged, and is among the result's `unfinished`.
+    """
+    axes = [axis_from_values(path, values) for path, values in (vary or {}).items()]
+    more = {"axes": axes, "pareto": pareto or bool(against), "against": against, "fixed": fixed}
+    request = _request("sweep", policy, algo, variant, seeds, set, seed, study=study, **more)
+    return _perform(scenario, request, jobs, scheduler, out, progress)
+
+
+def report(runs: Names, *, out: File | None = None, export: Names = (), cells: Names = ()) -> Path:
+    """Draw saved runs or sweeps as one HTML page, and return its path."""
+    from greenctl.render.page import write_report
+
+    page = None if out is None else Path(out)
+    return write_report(list(map(Path, _names(runs))), page, _names(export), _names(cells))
+
+
+def _names(names: Names) -> list[str]:
+    return [fspath(names)] if isinstance(names, str | PathLike) else [fspath(n) for n in names]
+
+
+def _request(
+    kind: Kind,
+    policy: Names,
+    algo: Names,
+    variant: Names,
+    seeds: int | Iterable[int] | None,
+    values: Mapping[str, Any] | None,
+    seed: int | None,
+    **more: Any,
+) -> Request:
+    return Request(
+        kind,
+        changes_from_values({**(values or {}), **({} if seed is None else {SEED: seed})}),
+        seeds=seeds if isinstance(seeds, int | None) else axis_from_values(SEED, seeds),
+        policies=_names(policy),
+        algos=_names(algo),
+        variants=_names(variant),
+        **more,
+    )
+
+
+def _perform(
+    scenario: File | Scenario,
+    request: Request,
+    jobs: int | None,
+    scheduler: str | None,
+    out: File | None,
+    progress: Progress,
+) -> Sweep:
+    if jobs is not None and jobs < 1:
+        raise InputError("`jobs` must be at least 1, or None for one on each core")
+    tree = (
+        tree_of(scenario) if isinstance(scenario, Scenario) else read_scenario_tree(Path(scenario))
+    )
+    grid, log = plan_grid(tree, request, progress), logging.getLogger("greenctl")
+    for warning in grid.warnings:
+        log.warning("%s", warning)
+    result = Sweeper(grid, plan_of(grid), None if out is None else Path(out)).run(
+        jobs, scheduler, progress
+    )
+    for point in result.unfinished:
+        log.warning("%s failed: %s", point.folder, point.error)
+    return result

@@ -1,0 +1,1 @@
+"""The capacity study on users' RRC chains."""

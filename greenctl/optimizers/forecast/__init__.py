@@ -1,0 +1,1 @@
+"""CART for counters: a forecast of each cell's load."""

@@ -1,0 +1,1 @@
+"""PPO and DQN as published: `preset: paper`."""

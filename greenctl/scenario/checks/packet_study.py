@@ -1,0 +1,118 @@
+"""What the packet study needs to know of cells, carriers and the channel."""
+
+import math
+from collections.abc import Iterator
+
+from greenctl.problems import KeyPath, Problem
+from greenctl.scenario import limits, spectrum
+from greenctl.scenario.levels import ssb_ms
+from greenctl.scenario.models.scenario import Scenario
+from greenctl.scenario.parts import packet_cells
+from greenctl.scenario.studies import PACKET
+from greenctl.scenario.wording import quoted
+
+TR38901_GHZ = (0.5, 100)
+_POWER_LAW_KEYS = ("exponent",)
+_TR38901_KEYS = ("line_of_sight", "shadowing", "high_loss_buildings_pct")
+
+
+def check(scenario: Scenario) -> Iterator[Problem]:
+    if PACKET.is_in(scenario):
+        yield from _essentials(scenario)
+        yield from _frequencies(scenario)
+        yield from _unused_channel_keys(scenario)
+        yield from _synchronisation(scenario)
+
+
+def _essentials(scenario: Scenario) -> Iterator[Problem]:
+    if scenario.channel is None:
+        hint = "add `channel: {model: uma}`, or `umi`, `rma` or `power-law`"
+        yield Problem("missing-key", ("ue_types",), "packet traffic needs a `channel`", hint)
+    if not scenario.cells and not scenario.layout:
+        yield Problem("missing-key", ("ue_types",), "packet traffic needs `cells` or a `layout`")
+    for name, cell in scenario.cells.items():
+        if cell.site is None:
+            yield Problem(
+                "missing-key",
+                ("cells", name),
+                f"the packet study needs the `site` of {quoted(name)}",
+            )
+    cells = packet_cells(scenario).values()
+    if (carriers := len({cell.band for cell in cells})) > limits.PACKET_CARRIERS:
+        message = f"{carriers:,} carriers are more than the limit of {limits.PACKET_CARRIERS:,}"
+        yield Problem("limit", ("bands",), message, "let cells share an entry of `bands`")
+    for name in dict.fromkeys(cell.radio for cell in cells):
+        if (radio := scenario.radios.get(name)) and radio.transmit_w is None:
+            message = f"the packet study needs the transmit power of radio {quoted(name)}"
+            yield Problem("missing-key", ("radios", name), message, "add `tx_w` or `tx_dbm`")
+    for name in dict.fromkeys(cell.band for cell in cells if cell.sleep_table is None):
+        if (band := scenario.bands.get(name)) and band.dl_share_pct == 0:
+            message = f"carrier {quoted(name)} has no time for the downlink"
+            yield Problem("no-downlink", ("bands", name, "dl_share_pct"), message)
+
+
+def _bands_by_flatness(scenario: Scenario) -> set[tuple[str, bool]]:
+    """Return the bands in use, each with whether it is under the power law."""
+    if (channel := scenario.channel) is None:
+        return set()
+    cells = packet_cells(scenario).values()
+    return {(cell.band, (cell.channel or channel.model) == "power-law") for cell in cells}
+
+
+def _frequencies(scenario: Scenario) -> Iterator[Problem]:
+    in_use = _bands_by_flatness(scenario)
+    low, high = TR38901_GHZ
+    for name, band in scenario.bands.items():
+        if (name, False) not in in_use:
+            continue
+        centre_mhz = spectrum.centre_mhz(name, band)
+        if centre_mhz is None:
+            message = f"a TR 38.901 channel needs the frequency of carrier {quoted(name)}"
+            yield Problem(
+                "missing-key", ("bands", name), message, "add `carrier_ghz`, or a 3GPP `band`"
+            )
+        elif not 0.8 * low <= centre_mhz / 1000 <= high:
+            message = f"TR 38.901 holds from {low} to {high} GHz, not at {centre_mhz / 1000:g} GHz"
+            yield Problem("frequency-range", ("bands", name, "carrier_ghz"), message)
+
+
+def _unused_channel_keys(scenario: Scenario) -> Iterator[Problem]:
+    flatness = {flat for _, flat in _bands_by_flatness(scenario)}
+    if scenario.channel is None or len(flatness) != 1:
+        return
+    channel, flat = scenario.channel, True in flatness
+    unused: list[KeyPath] = [
+        ("channel", key)
+        for key in (_TR38901_KEYS if flat else _POWER_LAW_KEYS)
+        if getattr(channel, key) != type(channel).model_fields[key].default
+    ]
+    for name, group in scenario.ue_groups.items() if flat else ():
+        unused += [("ue_groups", name, k) for k in ("indoor_pct", "height_m") if getattr(group, k)]
+    for path in unused:
+        message = f"`{path[-1]}` has no effect under {'the power law' if flat else 'TR 38.901'}"
+        yield Problem("no-effect", path, message, "remove it, or change `channel.model`", "warning")
+
+
+def _synchronisation(scenario: Scenario) -> Iterator[Problem]:
+    slot_ms = scenario.simulation.slot_ms
+    cells = packet_cells(scenario).values()
+    pairs = dict.fromkeys((cell.band, cell.radio) for cell in cells if not cell.covered_by)
+    found = {}
+    for band_name, radio_name in pairs:
+        band, radio = scenario.bands.get(band_name), scenario.radios.get(radio_name)
+        if band is None or radio is None:
+            continue
+        if not (period_ms := spectrum.ssb_period_ms(band_name, band)):
+            continue
+        path, slots = ("bands", band_name, "ssb_period_ms"), period_ms / slot_ms
+        if not math.isclose(slots, round(slots)):
+            message = (
+                f"an SSB period of {period_ms:g} ms is no whole number of {slot_ms:g} ms slots"
+            )
+            found[path] = Problem(
+                "ssb-period", path, message, "change `simulation.slot_ms`, or `ssb_period_ms`"
+            )
+        elif (burst_ms := ssb_ms(radio, band)) >= period_ms:
+            message = f"the {burst_ms:.3g} ms burst of {quoted(radio_name)} fills the whole period"
+            found[path] = Problem("ssb-period", path, message, "lower the radio's `ssb_beams`")
+    yield from found.values()

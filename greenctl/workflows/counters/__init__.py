@@ -1,0 +1,1 @@
+"""An operator's counters: drafting a scenario, the backtest, and calibration."""

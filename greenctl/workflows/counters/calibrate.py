@@ -1,0 +1,131 @@
+"""Fitting a scenario's radios to measured energy, and writing them as YAML to extend."""
+
+import json
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+from threadpoolctl import threadpool_limits
+
+from greenctl.capacity.counters import calibration as model
+from greenctl.capacity.counters.fleet import compile_fleet
+from greenctl.capacity.counters.meters import Meters, read_meters
+from greenctl.problems import InputError, Problem, ProblemsFound
+from greenctl.results.calibration import Calibration, CalibrationReport, RadioFit
+from greenctl.scenario.diagnostics import located_in
+from greenctl.scenario.loader import tree_of
+from greenctl.scenario.models.radios import Radio
+from greenctl.scenario.models.scenario import Scenario
+from greenctl.scenario.wording import counted, listed, quoted
+from greenctl.scenario.yaml_files import dump
+from greenctl.tables.write import csv_bytes
+from greenctl.workflows.counters.fitted_figures import FittedFigures, next_steps
+from greenctl.workflows.saving import write_folder
+
+YAML_FILE = "calibrated.yaml"
+_FAR_FROM_FULL_LOAD = 0.6
+_ORDER = ("active_w", "idle_w", "muted_w", "off_w")
+
+
+@dataclass(frozen=True)
+class Calibrated:
+    """A report, and the files of its folder."""
+
+    report: CalibrationReport
+    files: dict[str, bytes]
+
+    def save(self, folder: Path) -> None:
+        """Write the folder. Raises InputError if there is no figure to put in it."""
+        if not self.report.calibration.has_figures:
+            refusal = "the data determine no radio's figures, so nothing was saved"
+            raise InputError("\n".join([refusal, *self.report.calibration.next_steps]))
+        write_folder(folder, self.files)
+
+
+def calibrate(scenario: Scenario) -> Calibrated:
+    """Fit the radios that the counters' cells use. Raises InputError."""
+    with located_in(tree_of(scenario)), threadpool_limits(1):
+        energy = scenario.measured_energy
+        if energy is None:
+            hint = "add it, with the `file`, `columns` and `unit` of an energy export"
+            message = "`calibrate` needs `measured_energy`"
+            raise ProblemsFound(Problem("needs-energy", (), message, hint))
+        fleet = compile_fleet(scenario)
+        meters = read_meters(fleet, energy)
+        result = model.calibrate_radios(fleet, meters, energy.unit == "relative")
+    figures = FittedFigures(fleet, result, energy.unit == "relative")
+    radios = {name: figures.of_radio(number) for number, name in enumerate(result.radios)}
+    measured = result.measured.sum()
+    calibration = Calibration(
+        error_pct=100 * result.error.sum() / measured,
+        shared_error_pct=100 * result.shared_error.sum() / measured,
+        stated_error_pct=100 * result.stated_error / measured,
+        stations=len(meters.names),
+        held_out_stations=int(np.count_nonzero(result.periods)),
+        training_periods=result.training_periods,
+        held_out_periods=int(result.periods.sum()),
+        radios=radios,
+        station_overhead_w=figures.overhead(),
+        notes=[*figures.notes, *_notes(meters, result)],
+        next_steps=list(next_steps(radios)),
+    )
+    export = fleet.readings.quality
+    report = CalibrationReport(scenario=scenario.name, calibration=calibration, export=export)
+    files = {
+        YAML_FILE: _yaml(scenario, radios),
+        "stations.csv": _stations_csv(meters, result, figures.watts),
+        "report.json": json.dumps(report.to_dict(), indent=2).encode() + b"\n",
+    }
+    return Calibrated(report, files)
+
+
+def _notes(meters: Meters, result: model.RadioModel) -> Iterator[str]:
+    for name, load in zip(result.radios, result.highest_load, strict=True):
+        if 0 < load < _FAR_FROM_FULL_LOAD:
+            yield f"The load of {quoted(name)} peaks at {load:.0%}, so `active_w` is extrapolated."
+    if meters.unmatched:
+        stations = counted(len(meters.unmatched), "metered station")
+        yield f"Left out, with no cells: {stations} ({listed(meters.unmatched[:3])})."
+    if unmetered := int((meters.of_cell < 0).sum()):
+        yield f"Left out, with no meter: {counted(unmetered, 'cell')}."
+
+
+def _yaml(scenario: Scenario, radios: dict[str, RadioFit]) -> bytes:
+    written = {name: _ordered(scenario.radios[name], fit) for name, fit in radios.items()}
+    heading = (
+        "# Fitted to measured energy. Name this file last under `extends`.\n"
+        "# A figure that the data left open appears only where it had to move to stay in order.\n"
+    )
+    values = {"version": 1, "abstract": True, "radios": {n: v for n, v in written.items() if v}}
+    return heading.encode() + dump(values)
+
+
+def _ordered(radio: Radio, fit: RadioFit) -> dict[str, float]:
+    """Return the fitted figures, and the stated ones that would break active >= ... >= off."""
+    figures = {key: figure for key in _ORDER if (figure := getattr(fit, key)) is not None}
+    values: dict[str, float] = {}
+    ceiling = np.inf
+    for place, (key, figure) in enumerate(figures.items()):
+        below = [f.fitted for f in list(figures.values())[place + 1 :] if f.fitted is not None]
+        value = figure.fitted
+        if value is None and figure.stated is not None:
+            value = max([figure.stated, *below])
+        if value is not None:
+            ceiling = min(value, ceiling)
+            if figure.fitted is not None or ceiling != getattr(radio, key):
+                values[key] = float(f"{ceiling:.4g}")
+    return values if any(figure.fitted is not None for figure in figures.values()) else {}
+
+
+def _stations_csv(meters: Meters, result: model.RadioModel, watts: float) -> bytes:
+    measured = np.where(result.measured > 0, result.measured, np.nan)
+    return csv_bytes(
+        {
+            "station": meters.names,
+            "held_out_periods": result.periods,
+            "error_pct": (100 * result.error / measured).round(2),
+            "shared_error_pct": (100 * result.shared_error / measured).round(2),
+            "own_idle_w": (result.fit.own[:, 0] * watts).round(2),
+        }
+    )

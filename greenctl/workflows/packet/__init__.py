@@ -1,0 +1,1 @@
+"""The packet study, from a scenario to a report."""

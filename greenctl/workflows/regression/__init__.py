@@ -1,0 +1,1 @@
+"""`test`: scenarios' expectations and snapshots."""

@@ -1,0 +1,1 @@
+"""The capacity study with RRC demand, from a scenario to a report."""
