@@ -32,9 +32,11 @@ def main(topics: list[str]) -> int:
     print(topics[0], flush=True)
     # The peers and we get one thread each. This must come before numpy is imported.
     os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1", MKL_NUM_THREADS="1")
-    results = import_module(f"benchmarks.{topics[0]}").run()
-    print("\n".join(map(_line, results)), flush=True)
-    return int(not all(result.met for result in results))
+    missed = False
+    for result in import_module(f"benchmarks.{topics[0]}").run():
+        print(_line(result), flush=True)
+        missed |= not result.met
+    return int(missed)
 
 
 if __name__ == "__main__":

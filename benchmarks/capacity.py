@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 
 import greenctl
+from benchmarks.inputs import rrc_network
 from benchmarks.measure import EXAMPLES, Result, best_seconds, command_cost
 from greenctl.capacity.rrc.network import compile_rrc_network
 from greenctl.capacity.rrc.simulation import compile_flows, simulate
@@ -14,28 +15,6 @@ from greenctl.optimizers.cart_data import exact_data, grid_sample, simulated_dat
 EXAMPLE = EXAMPLES / "nr-dual-connectivity.yaml"
 SIMULATED_PART = 16
 """numpy simulates one in this many of the grid's populations, and its time is scaled up."""
-USERS_PER_CELL = 100
-
-
-def generated_network(folder: Path, cells: int) -> Path:
-    """Write a ring of cells, each with its own users, who also borrow from the next cell."""
-    text = EXAMPLE.read_text()
-    lines = [text[: text.index("\ncells:")], text[text.index("\nue_types:") :].split("\nue_g")[0]]
-    lines.append("cells:")
-    lines += [
-        f"  c{n}: {{band: n78, bwps: [low], layers: {2 + n % 3}, radio: sub-6, sleep_table: tdd}}"
-        for n in range(cells)
-    ]
-    lines.append("ue_groups:")
-    lines += [
-        f"  g{n}: {{count: {USERS_PER_CELL + (n // 2 % 80) * (-1) ** n}, "
-        "mix: {heavy: 0.3, normal: 0.5, light: 0.2}, "
-        f"bearers: [{{c{n}: 1}}, {{c{n}: 2}}, {{c{n}: 2, c{(n + 1) % cells}: 1}}]}}"
-        for n in range(cells)
-    ]
-    path = folder / f"{cells}-cells.yaml"
-    path.write_text("\n".join(lines) + "\n")
-    return path
 
 
 def _labels() -> list[Result]:
@@ -55,7 +34,7 @@ def _labels() -> list[Result]:
 def _commands(folder: Path) -> list[Result]:
     small, large, larger = (
         command_cost("evaluate", path, "--policy", "exact", repeats=2)
-        for path in (EXAMPLE, generated_network(folder, 1000), generated_network(folder, 4000))
+        for path in (EXAMPLE, rrc_network(folder, 1000), rrc_network(folder, 4000))
     )
     time_growth = (larger.seconds - small.seconds) / (large.seconds - small.seconds)
     memory_growth = (larger.peak_mb - small.peak_mb) / (large.peak_mb - small.peak_mb)

@@ -3,37 +3,16 @@
 import tempfile
 from pathlib import Path
 
-import numpy as np
-import polars as pl
-
+from benchmarks.inputs import counters
 from benchmarks.measure import EXAMPLES, Cost, Result, command_cost
-from examples.data.make_fleet_data import loads, times
 
-CELLS, DAYS, PER_DAY = 10_000, 28, 96
+CELLS = 10_000
 REAL_FLEET = EXAMPLES.parent.parent / "shared" / "scenarios" / "fleet-counters.yaml"
-
-
-def write_fleet(folder: Path, cells: int) -> Path:
-    """Write an export in which every second cell may be shut down, and its scenario."""
-    load = loads(cells, DAYS, PER_DAY, np.random.default_rng(0))
-    names = pl.Series([f"Site{cell // 2}-{cell % 2}" for cell in range(cells)])
-    with (folder / "load.csv").open("wb") as file:
-        for period, time in enumerate(times(load.shape[1], PER_DAY)):
-            rows = {"Start time": time, "Cell": names, "DL PRB usage (%)": 100 * load[:, period]}
-            pl.DataFrame(rows).write_csv(file, include_header=not period, float_precision=1)
-    boosters = {"cell": names[1::2], "band": "n78", "radio": "aau", "covered_by": names[::2]}
-    pl.DataFrame(boosters).write_csv(folder / "cells.csv")
-    scenario = folder / "fleet.yaml"
-    scenario.write_text(
-        f"extends: {EXAMPLES / 'fleet-counters.yaml'}\n"
-        "counters: {file: load.csv, inventory: cells.csv, holdout_days: 7}\n"
-    )
-    return scenario
 
 
 def optimize_cost(fleet: Path | int) -> Cost:
     with tempfile.TemporaryDirectory() as folder:
-        scenario = fleet if isinstance(fleet, Path) else write_fleet(Path(folder), fleet)
+        scenario = fleet if isinstance(fleet, Path) else counters(Path(folder), fleet)
         return command_cost("optimize", scenario, "--algo", "cart", "--out", Path(folder) / "run")
 
 

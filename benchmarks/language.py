@@ -1,13 +1,18 @@
 """Start-up, validation of many and of large files, and refusal of oversized input."""
 
-import compileall
 import tempfile
 from pathlib import Path
 
 from ruamel.yaml import YAML
 
-import greenctl
-from benchmarks.measure import EXAMPLES, Result, best_seconds, command_cost, python_cost
+from benchmarks.measure import (
+    EXAMPLES,
+    Result,
+    best_seconds,
+    command_cost,
+    compile_package,
+    python_cost,
+)
 from greenctl.workflows.validation import validate_file
 
 LIBRARIES = "import typer, ruamel.yaml; from pydantic import BaseModel; import rich.console"
@@ -26,8 +31,7 @@ def run() -> list[Result]:
 
 
 def _start_up() -> list[Result]:
-    # pip compiles what it installs, the libraries included, but not an editable package.
-    compileall.compile_dir(Path(greenctl.__file__).parent, quiet=1)
+    compile_package()
     starts = [
         ("-c", LIBRARIES),
         ("-c", "import typer, pydantic, ruamel.yaml, rich"),

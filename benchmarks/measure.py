@@ -1,5 +1,6 @@
 """Timing tools that the benchmarks share."""
 
+import compileall
 import os
 import subprocess
 import sys
@@ -14,7 +15,7 @@ EXAMPLES = Path(__file__).parent.parent / "examples"
 _LAUNCHER = """
 import resource, subprocess, sys, time
 start = time.perf_counter()
-status = subprocess.call(sys.argv[1:], stdout=subprocess.DEVNULL)
+status = subprocess.call(sys.argv[1:])
 print(status, time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
 """
 
@@ -41,6 +42,12 @@ class Cost:
 
     seconds: float
     peak_mb: float
+    last_line: str
+
+
+def compile_package() -> None:
+    """pip writes the bytecode of what it installs, but not of an editable package."""
+    compileall.compile_dir(EXAMPLES.with_name("greenctl"), quiet=1)
 
 
 def best_seconds(work: Callable[[], object], repeats: int = 3) -> float:
@@ -60,10 +67,11 @@ def python_cost(*arguments: object, repeats: int = 1, env: Mapping[str, str] | N
     for _ in range(repeats):
         launch = [sys.executable, "-S", "-c", _LAUNCHER, *command]
         done = subprocess.run(launch, env={**os.environ, **(env or {})}, capture_output=True)
-        status, seconds, peak_kb = map(float, done.stdout.split())
+        *printed, figures = ["", *done.stdout.decode().splitlines()]
+        status, seconds, peak_kb = map(float, figures.split())
         if status not in (0, 4):
             raise RuntimeError(f"{command} failed:\n{done.stderr.decode()}")
-        costs.append(Cost(seconds, peak_kb / 1024))
+        costs.append(Cost(seconds, peak_kb / 1024, printed[-1]))
     return min(costs, key=lambda cost: cost.seconds)
 
 
