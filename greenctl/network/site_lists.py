@@ -1,9 +1,12 @@
 """Sectors from a table of sites with latitudes and longitudes."""
 
 import math
+import re
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import replace
+from functools import partial
+from itertools import chain
 
 import numpy as np
 from pyproj import Geod
@@ -12,6 +15,7 @@ from greenctl.network.geometry import length, toward
 from greenctl.network.packet_network import Floats
 from greenctl.network.sectors import Sector, even_sectors
 from greenctl.problems import ProblemsFound
+from greenctl.scenario.models.counters import names_in
 from greenctl.scenario.models.layout import Origin, SiteList
 from greenctl.scenario.wording import listed
 from greenctl.tables.errors import TableError
@@ -27,8 +31,14 @@ USUAL_HEADERS = {
     "name": ("site_id", "site id", "site", "site_name", "site name", "name", "id"),
     "latitude": _in_degrees("latitude", "lat"),
     "longitude": _in_degrees("longitude", "lon", "lng", "long"),
-    "azimuth_deg": _in_degrees("azimuth"),
 }
+ANTENNA_HEADERS = {
+    "azimuth_deg": r"azimuth|bearing",
+    "height_m": r"^(ant\w*\W*)?h(eigh)?t(?![a-z])(?!.*(amsl|asl|sea))",
+    "tilt_deg": r"tilt",
+}
+_TILT_PARTS = (r"^m\W?tilt|^m_|mech", r"^e\W?tilt|^e_|elec|\bret\b")
+_IN_FEET = re.compile(r"(?i)(?<![a-z])(ft|feet)\b")
 OPENCELLID_HEADERS = ("radio", "mcc", "net", "cell")
 _CELLS_PER_ENODEB = 256
 FARTHEST_SITE_M = 1_000_000
@@ -46,14 +56,14 @@ def read_sectors(sites: SiteList, most: int) -> list[Sector]:
 
 def _read_sectors(sites: SiteList, most: int) -> list[Sector]:
     table, column = _open(sites)
-    position = _positions(table, column["latitude"], column["longitude"], sites)
+    position = _positions(table, column["latitude"][0], column["longitude"][0], sites)
     inside = length(position) <= (sites.within_m or math.inf)
     if not inside.any():
         nearest = f"the nearest is {length(position).min():,.0f} m from the origin"
         raise TableError(f"{table.path} has no site within {sites.within_m:,g} m", nearest)
     table, position = replace(table, frame=table.frame.filter(inside)), position[inside]
     if "name" in column:
-        names = table.texts(column["name"])
+        names = table.texts(column["name"][0])
     elif all(map(table.has, OPENCELLID_HEADERS)):
         names, position = _opencellid_sites(table, position)
     else:
@@ -62,7 +72,14 @@ def _read_sectors(sites: SiteList, most: int) -> list[Sector]:
     def optional(key: str, low: float, high: float) -> Floats:
         if key not in column:
             return np.full(len(table), np.nan)
-        return table.numbers(column[key], required=False, minimum=low, maximum=high)
+        return np.sum(
+            [
+                table.numbers(header, required=False, minimum=low, maximum=high)
+                * (0.3048 if _IN_FEET.search(header) else 1)
+                for header in column[key]
+            ],
+            axis=0,
+        )
 
     azimuth = optional("azimuth_deg", -360, 360) % 360
     height, tilt = optional("height_m", 1.5, 1000), optional("tilt_deg", -90, 90)
@@ -91,26 +108,32 @@ def _read_sectors(sites: SiteList, most: int) -> list[Sector]:
     return sectors
 
 
-def _open(sites: SiteList) -> tuple[Table, dict[str, str]]:
-    """Return the rows to use, and the header of each kind of column that they have."""
-    stated = sites.columns.model_dump(exclude_none=True)
+def _open(sites: SiteList) -> tuple[Table, dict[str, list[str]]]:
+    """Return the rows to use, and the headers of each kind of column that they have."""
+    stated = {key: names_in(names) for key, names in sites.columns if names is not None}
     usual = {key: headers for key, headers in USUAL_HEADERS.items() if key not in stated}
-    table = read_table(
-        sites.file,
-        [*stated.values(), *sites.where],
-        optional=[
-            *(header for headers in usual.values() for header in headers),
-            *OPENCELLID_HEADERS,
-        ],
-        sheet=sites.sheet,
-        encoding=sites.encoding,
-    ).where(sites.where)
-    found = {key: header for key, headers in usual.items() if (header := table.find(*headers))}
+    optional = [*chain(*usual.values()), *OPENCELLID_HEADERS]
+    read = partial(read_table, sites.file, sheet=sites.sheet, encoding=sites.encoding)
+    table = read([*chain(*stated.values()), *sites.where], optional)
+    found = {key: [header] for key, headers in usual.items() if (header := table.find(*headers))}
     for key in ("latitude", "longitude"):
         if key not in stated | found:
             hint = f"name one of {listed(table.header)} as `columns.{key}`"
             raise TableError(f"{table.path} has no column of {key}s", hint, "table-column")
-    return table, stated | found
+    found |= {key: _antenna_headers(table, key) for key in ANTENNA_HEADERS if key not in stated}
+    columns = {key: headers for key, headers in (stated | found).items() if headers}
+    return read([*chain(*columns.values()), *sites.where], optional).where(sites.where), columns
+
+
+def _antenna_headers(table: Table, key: str) -> list[str]:
+    """Return the one column that looks right, or a mechanical and an electrical tilt."""
+    headers = [name for name in table.header if re.search(ANTENNA_HEADERS[key], name, re.I)]
+    parts = [[name for name in headers if re.search(part, name, re.I)] for part in _TILT_PARTS]
+    is_tilt_in_parts = key == "tilt_deg" and len(headers) == 2 and all(len(p) == 1 for p in parts)
+    if len(headers) > 1 and not is_tilt_in_parts:
+        message = f"{table.path} has several columns that may be `{key}`: {listed(headers)}"
+        raise TableError(message, f"name the right one as `columns.{key}`", "table-column")
+    return headers
 
 
 def _positions(table: Table, latitude_in: str, longitude_in: str, sites: SiteList) -> Floats:

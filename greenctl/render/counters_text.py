@@ -40,7 +40,8 @@ def _verdict(report: CounterReport) -> Iterator[Text]:
         short += f", besides {qos.congested_pct:.2f}% congested with everything on"
     yield Text.assemble(("QoS met", GOOD) if qos.met else ("QoS missed", BAD), short)
     if report.day_ahead and not report.day_ahead.qos.met:
-        yield plain("The day-ahead schedule missed the limit in its backtest.", CAUTION)
+        missed = "Planning a day ahead missed the limit, so schedule.csv has a wider margin."
+        yield plain(missed, CAUTION)
     better = [
         name
         for name, other in (report.baselines or {}).items()

@@ -156,3 +156,24 @@ def test_a_fit_of_nothing_fails_and_says_what_would_help(cli, metered, tmp_path)
 
 def test_real_energy(shared):
     assert fitted(shared / "scenarios/fleet-calibration.yaml").error_pct <= 6
+
+
+def test_an_overhead_that_hides_in_idle_power_is_not_saved(metered, tmp_path):
+    path = metered([["rru", "rru"]] * 6)
+    result = greenctl.calibrate(path, out=tmp_path / "fit").calibration
+    assert result.station_overhead_w.fitted is None
+    both = tmp_path / "both.yaml"
+    both.write_text("extends: [fleet.yaml, fit/calibrated.yaml]")
+    radio = greenctl.load(both).radios["rru"]
+    assert radio.idle_w == pytest.approx(260 + 120 / 2, rel=0.03)
+    assert (radio.idle_w - radio.muted_w, radio.idle_w - radio.off_w) == pytest.approx(
+        (100, 180), abs=0.2
+    )
+
+
+def test_energy_of_other_days_stops_only_the_calibration(metered, tmp_path):
+    path, energy = metered(MIXED), tmp_path / "energy.csv"
+    energy.write_text(energy.read_text().replace("2026-06", "2026-05"))
+    assert greenctl.evaluate(path, "foresight").held_out.scored_periods == 24 * 24
+    with pytest.raises(InputError, match="when there are no counters"):
+        greenctl.calibrate(path)

@@ -45,3 +45,56 @@ def test_a_draft_says_what_is_left_to_settle(cli, write):
     result = cli("init", "--from", write("b.csv", "name,load\nx,1\ny,2\n"))
     assert result.exit_code == 1
     assert "no column of dates and times" in result.stderr
+
+
+def hourly(header, cells):
+    rows = (
+        f"2026-06-0{day} {hour:02}:00,{name},{10 + hour},{more}"
+        for day in (1, 2, 3)
+        for hour in range(24)
+        for name, more in cells.items()
+    )
+    return "\n".join([header, *rows])
+
+
+def cover_b_by_a(inventory):
+    header, a, b = inventory.read_text().splitlines()
+    inventory.write_text(f"{header}\n{a}\n{b}a\n")
+
+
+def test_no_carrier_is_shut_down_by_a_width_that_was_guessed(cli, write, tmp_path):
+    cli("init", "--from", write("pm.csv", hourly("Time,Cell,PRB %,Band", {"a": "L8", "b": "N35"})))
+    assert cli("validate", "pm.yaml").exit_code == 0
+    cover_b_by_a(tmp_path / "pm-cells.csv")
+    assert cli("validate", "pm.yaml").stdout.count("error[width-assumed]") == 2
+    draft = tmp_path / "pm.yaml"
+    draft.write_text(draft.read_text().replace(", width_assumed: true", ""))
+    assert cli("validate", "pm.yaml").exit_code == 0
+
+
+def test_a_draft_takes_widths_from_the_prbs_available(cli, write, tmp_path):
+    export = hourly("Time,Cell,PRB.DL.Used,PRB.DL.Avail", {"a": 50, "b": 273})
+    cli("init", "--from", write("pm.csv", export))
+    cover_b_by_a(tmp_path / "pm-cells.csv")
+    bands = greenctl.load("pm.yaml").bands
+    assert {name: (band.rat, band.bandwidth_mhz) for name, band in bands.items()} == {
+        "carrier-50rb": ("lte", 10),
+        "carrier-273rb": ("nr", 100),
+    }
+
+
+@pytest.mark.parametrize(
+    ("header", "start"),
+    [
+        ("End Time", "2026-05-31 23:00"),
+        ("PERIOD_END_TIME", "2026-05-31 23:00"),
+        ("periodEndTime", "2026-05-31 23:00"),
+        ("Start Time", "2026-06-01 00:00"),
+        ("Calendar time", "2026-06-01 00:00"),
+    ],
+)
+def test_a_time_that_ends_its_period_is_read_as_that(cli, write, header, start):
+    cli("init", "--from", write("pm.csv", hourly(f"{header},Cell,PRB %,Band", {"a": "L8"})))
+    assert greenctl.evaluate("pm.yaml", "foresight").export.start == start
+    stated = greenctl.evaluate("pm.yaml", "foresight", set={"counters.time_marks": "start"})
+    assert stated.export.start == "2026-06-01 00:00"

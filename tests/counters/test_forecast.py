@@ -142,3 +142,42 @@ def test_real_activity(shared):
     report = greenctl.optimize(shared / "scenarios/fleet-counters.yaml", "cart", set=changes)
     assert report.qos.met
     assert report.backtest.share_of_foresight_pct >= 88
+
+
+def scheduled_capacity(folder):
+    """Return the fleet's mean capacity at noon."""
+    rows = pl.read_csv(folder / "schedule.csv", try_parse_dates=True)
+    noon = rows["from"].min().replace(hour=12)
+    return rows.filter(pl.col("from") <= noon, pl.col("until") > noon)["capacity_pct"].mean()
+
+
+def test_holidays_do_not_lower_the_next_working_days_schedule(scenario, daily_loads, tmp_path):
+    def planned(name, quiet_days, holidays=()):
+        loads = daily_loads(30, 25)
+        for load in loads.values():
+            load.reshape(-1, 24)[[5, 6, 12, 13, 19, 20, *quiet_days]] *= 0.2
+        path = scenario(loads, {"holidays": list(holidays), "holdout_days": 8})
+        greenctl.optimize(path, out=tmp_path / name)
+        return scheduled_capacity(tmp_path / name)
+
+    usual = planned("usual", [])
+    assert planned("stated", [18, 21], ["2026-06-19", "2026-06-22"]) >= usual - 3
+
+
+def test_a_schedule_is_as_careful_as_its_backtest_asks(scenario, daily_loads, table_of, tmp_path):
+    loads = daily_loads(30, 13)
+    rng = np.random.default_rng(1)
+    for load in loads.values():
+        load[-48:] = (load[-48:] * rng.lognormal(0, 0.5, 48)).clip(0, 1)
+    ahead = {name: load[-24:] for name, load in loads.items()}
+    path = scenario({name: load[:-24] for name, load in loads.items()})
+    assert not greenctl.optimize(path, out=tmp_path / "run").day_ahead.qos.met
+    short = 0
+    for row in (
+        pl.read_csv(tmp_path / "run/schedule.csv")
+        .filter(pl.col("capacity_pct") < 100)
+        .rows(named=True)
+    ):
+        hours = slice(int(row["from"][11:13]), int(row["until"][11:13]) or 24)
+        short += (ahead[row["cell"]][hours] > 0.8 * row["capacity_pct"] / 100).sum()
+    assert short <= 0.01 * 30 * 24

@@ -87,3 +87,15 @@ def test_no_carrier_is_shut_down_onto_a_silent_cell(
     carrier = pl.read_csv("plan/schedule.csv").filter(cell="b")["carrier"]
     assert set(carrier) == ({"on"} if stays_on else {"on", "off"})
     assert ("no load is reported" in result.stderr) == stays_on
+
+
+@pytest.mark.parametrize(
+    "gap", [np.s_[-15:-9], np.s_[-12:-11], np.s_[-40:-12], np.s_[-24 * 5 :], np.s_[-24 * 6 : -3]]
+)
+def test_an_outage_is_not_scheduled_again_but_a_routine_is(cli, scenario, daily_loads, gap):
+    loads = dict(zip(("hit", "nightly", "other"), daily_loads(3, 14).values(), strict=True))
+    loads["hit"][gap] = np.nan
+    loads["nightly"].reshape(-1, 24)[:, 1:5] = np.nan
+    cli("optimize", scenario(loads, {"blank": "off", "holdout_days": 3}), "--out", "plan")
+    off = pl.read_csv("plan/schedule.csv").filter(carrier="off").select("cell", "from", "until")
+    assert off.rows() == [("nightly", "2026-06-15 01:00", "2026-06-15 05:00")]

@@ -1,4 +1,5 @@
 import numpy as np
+import polars as pl
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -137,3 +138,12 @@ def test_any_plan_is_enough_for_its_own_forecast_and_keeps_the_dwell_time(scenar
             assert ((steps != OFF) | (plan[covers] != OFF).any(axis=0)).all()
 
     check()
+
+
+def test_thresholds_do_not_wake_a_carrier_by_its_own_shutdown(cli, scenario, daily_loads):
+    loads = dict(zip(("macro", "b"), daily_loads(2, 14).values(), strict=True))
+    cells = {"macro": MACRO | {"band": "narrow"}, "b": booster(band="wide")}
+    cli("evaluate", scenario(loads, cells=cells), "--policy", "tuned-threshold", "--out", "run")
+    row = pl.read_csv("run/thresholds.csv").filter(cell="b").row(0, named=True)
+    after_pct = row["covering_activation_pct"] + 2 * row["activation_pct"]
+    assert 0 < after_pct < row["covering_deactivation_pct"]

@@ -6,6 +6,9 @@ import numpy as np
 import openpyxl
 import pytest
 
+import greenctl
+from greenctl.network.deployment import deploy
+
 OPENCELLID = """radio,mcc,net,area,cell,unit,lon,lat,range,samples,changeable,created,updated
 LTE,262,2,801,86355,0,13.4000,52.4990,900,11,1,1282569574,1300155341
 LTE,262,2,801,86356,0,13.4000,52.5010,900,11,1,1282569574,1300155341
@@ -109,3 +112,23 @@ def test_a_bad_trace_is_reported_together_with_coverage(findings, write, rows, p
 
     assert "uncovered-user" in found
     assert any(part in diagnostic.message for diagnostic in found.values())
+
+
+@pytest.mark.parametrize(
+    ("headers", "values"),
+    [
+        ("Ant Azimuth,Antenna Height,M-Tilt,E-Tilt", "30,45,2,6"),
+        ("Bearing,Height (ft),Downtilt,Ground Height", "30,147.638,8,300"),
+        ("azimuth_deg,height_m,Mechanical Tilt,Electrical Tilt", "30,45,0,8"),
+    ],
+)
+def test_an_antennas_columns_are_found(scenario_file, write, headers, values):
+    write("sites.csv", f"Site,Lat,Lon,{headers}\na,52,13,{values}\n")
+    antennas = deploy(greenctl.load(scenario_file("urban-macro", **listed()))).antennas
+    found = np.concatenate([antennas.azimuth_deg, antennas.height_m, antennas.tilt_deg])
+    assert found == pytest.approx([30, 45, 8], abs=1e-3)
+
+
+def test_two_columns_of_azimuths_are_not_guessed_between(findings, write):
+    write("sites.csv", "Site,Lat,Lon,Azimuth planned,Azimuth built\na,52,13,30,40\n")
+    assert "columns.azimuth_deg" in findings("urban-macro", **listed())["table-column"].hint

@@ -1,6 +1,7 @@
 """The evenly spaced periods of an export, and what the wall clock showed at each."""
 
 from dataclasses import dataclass
+from datetime import date
 from functools import cached_property
 
 import numpy as np
@@ -58,6 +59,12 @@ class Clock:
             length_s = (end - start) % 1440 * 60 or DAY_S
             marked |= (since_start_s < length_s) | (since_start_s + self.step_s > DAY_S)
         return marked
+
+    def on_rest_days(self, holidays: list[str], weekends: bool) -> NDArray[np.bool_]:
+        """Mark the periods of these dates, and if asked those of Saturdays and Sundays."""
+        day = self.wall_s // DAY_S
+        listed = np.array(list(map(date.fromisoformat, holidays)), "datetime64[D]").astype(np.int64)
+        return np.isin(day, listed) | (((day + 3) % 7 >= 5) & weekends)
 
     def label(self, period: int) -> str:
         """Return a period's start on the wall clock, with its offset from UTC if that is known."""

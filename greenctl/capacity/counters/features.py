@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from greenctl.capacity.counters.clock import DAY_S, HOUR_S, Clock
+from greenctl.capacity.counters.clock import HOUR_S, Clock
 from greenctl.jit import entry, inner
 
 LEVELS = (
@@ -52,7 +52,8 @@ class History:
     users: NDArray[np.float32] | None
     clock: Clock
     min_history_h: float
-    reads_weekends: bool
+    is_rest_day: NDArray[np.bool_]
+    """By period."""
 
 
 def features_of(
@@ -63,10 +64,9 @@ def features_of(
     Rows must be sorted by cell. One whose cell has too little history is NaN.
     """
     clock = history.clock
-    weekend = ((clock.wall_s // DAY_S + 3) % 7 >= 5) & history.reads_weekends
     users = np.full_like(history.load[:1], np.nan) if history.users is None else history.users
     least = max(clock.count(history.min_history_h * HOUR_S), 1)
-    calendar = (clock.day_before, weekend, clock.step_s / HOUR_S)
+    calendar = (clock.day_before, history.is_rest_day, clock.step_s / HOUR_S)
     rows = np.full((len(cell), len(FEATURES)), np.nan, dtype=np.float32)
     scratch = np.empty(history.load.shape[1]), np.zeros((history.load.shape[1] + 1, _SUMMARIES))
     _fill(rows, history.load, users, cell, period, origin, least, *calendar, *scratch)
@@ -199,7 +199,7 @@ def _profile(
             weight = 1.0 if weekend[earlier] == weekend[period] else 0.1
             weights, days = weights + weight, days + 1
             total, squares = total + weight * day_mean, squares + weight * day_mean**2
-            week = day_mean if age == _PROFILE_DAYS else week
+            week = day_mean if age == _PROFILE_DAYS and weight == 1 else week
     if not days:
         return otherwise, otherwise, 0.0, 0.0, otherwise
     mean = total / weights

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
@@ -11,8 +12,11 @@ from greenctl.capacity.counters.inventory import Inventory, resolve_cells
 from greenctl.capacity.counters.readings import Readings, read_counters
 from greenctl.capacity.counters.zeros import settle_zeros
 from greenctl.network.ladders import Ladder, compile_ladders
+from greenctl.problems import Problem, ProblemsFound
+from greenctl.scenario.models.cells import CellTemplate
 from greenctl.scenario.models.counters import Counters, names_in
 from greenctl.scenario.models.scenario import Scenario
+from greenctl.scenario.wording import quoted
 
 OFF = -1
 """The step of a carrier that is shut down. Other steps count up from the least capacity."""
@@ -95,6 +99,7 @@ def compile_fleet(scenario: Scenario) -> Fleet:
     covering = {name for cell in inventory.cells.values() for name in cell.covered_by}
     linked = [bool(cell.covered_by) or name in covering for name, cell in inventory.cells.items()]
     readings = settle_zeros(readings, counters, np.array(linked))
+    _refuse_assumed_widths(scenario, readings, list(compress(inventory.cells.values(), linked)))
     ladders = list(compile_ladders(scenario, inventory.cells).values())
     useful = {
         ladder: ladder.steps_by_share[ladder.capacity_share[ladder.steps_by_share] > 0]
@@ -105,6 +110,26 @@ def compile_fleet(scenario: Scenario) -> Fleet:
     hardware = _hardware(scenario, readings, inventory, ladders, states)
     protected |= not scenario.control.sleep
     return Fleet(scenario, counters, readings, inventory, ladders, states, hardware, protected)
+
+
+def _refuse_assumed_widths(
+    scenario: Scenario, readings: Readings, linked: list[CellTemplate]
+) -> None:
+    guessed = sorted({cell.band for cell in linked if scenario.bands[cell.band].width_assumed})
+    if guessed and not _volume_per_load(readings).any():
+        message = "the width of {} is a guess, and it decides how much traffic fits in a shutdown"
+        hint = "state the real `bandwidth_mhz`, with an entry for each width, and delete this key"
+        raise ProblemsFound(
+            *(
+                Problem(
+                    "width-assumed",
+                    ("bands", name, "width_assumed"),
+                    message.format(quoted(name)),
+                    hint,
+                )
+                for name in guessed
+            )
+        )
 
 
 def _hardware(

@@ -38,7 +38,7 @@ class Grid:
     """Periods whose repeated rows differ in the first column. The highest value is kept."""
 
 
-def to_grid(rows: Rows, zone: str | None, period_s: int | None = None) -> Grid:
+def to_grid(rows: Rows, zone: str | None, marks_ends: bool, period_s: int | None = None) -> Grid:
     """Lay rows out at their own step, or averaged over `period_s`. Raises TableError."""
     steps = _steps(rows, period_s)
     step_s = int(steps.min())
@@ -48,7 +48,10 @@ def to_grid(rows: Rows, zone: str | None, period_s: int | None = None) -> Grid:
     if period_s is not None and (period_s % steps).any():
         odd = steps[period_s % steps > 0][0]
         raise TableError(f"{step_text(period_s)} is no multiple of a step of {step_text(odd)}")
+    if marks_ends and steps.max() > step_s:
+        raise TableError("times that end their periods need one step", "export the start times")
     start_s, period = _periods(rows, step_s)
+    start_s -= step_s * marks_ends
     factor = (period_s or step_s) // step_s
     lead = 0
     if factor > 1:

@@ -9,12 +9,13 @@ from greenctl.capacity.counters.clock import HOUR_S, step_text
 from greenctl.capacity.counters.fleet import Fleet
 from greenctl.capacity.counters.grid import averaged, known_mean, to_grid
 from greenctl.capacity.counters.loads import amounts, falling_share
-from greenctl.capacity.counters.rows import Layout, blamed_on, read_rows
+from greenctl.capacity.counters.rows import Layout, blamed_on, marks_ends, read_rows
 from greenctl.problems import Problem, ProblemsFound
 from greenctl.scenario.models.counters import MeasuredEnergy, names_in
 from greenctl.scenario.wording import listed, quoted
 from greenctl.tables.errors import TableError
 
+ENERGY_ELSEWHEN = "energy-dates"
 _REGISTER_FALLS = 0.1
 """A running total falls only when it is reset. Energy per period falls about half of the time."""
 _FAR_OFF, _OFF, _NEAR = 10, 3, 1.5
@@ -52,7 +53,8 @@ def _read(fleet: Fleet, energy: MeasuredEnergy) -> Meters:
         precision=np.float64,
     )
     rows = read_rows(energy, layout, zone)
-    grid = to_grid(rows, zone)
+    # A running total says by `cumulative` when it was read.
+    grid = to_grid(rows, zone, not energy.cumulative and marks_ends(energy, layout.time))
     if grid.clock.zoned != clock.zoned:
         message = "only one of the counters and the energy gives its times with an offset from UTC"
         raise TableError(message, "state `counters.timezone`")
@@ -74,7 +76,8 @@ def _read(fleet: Fleet, energy: MeasuredEnergy) -> Meters:
     inside = (own >= 0) & (own < grid.clock.periods)
     if not inside.any():
         ends = f"{grid.clock.label(0)} to {grid.clock.label(grid.clock.periods)}"
-        raise TableError(f"the energy is from {ends}, when there are no counters")
+        message = f"the energy is from {ends}, when there are no counters"
+        raise TableError(message, "`calibrate` needs both for the same days", ENERGY_ELSEWHEN)
     power = np.where(inside, power[:, own.clip(0, grid.clock.periods - 1)], np.float32(np.nan))
 
     stations = [fleet.readings.stations.get(name, name) for name in fleet.readings.names]

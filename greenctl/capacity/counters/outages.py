@@ -1,4 +1,4 @@
-"""Covering cells that have stopped reporting, which may be out of service."""
+"""Telling a carrier that the operator switches off each day from one that is out of service."""
 
 import numpy as np
 from numpy.typing import NDArray
@@ -7,6 +7,7 @@ from greenctl.capacity.counters.clock import HOUR_S
 from greenctl.capacity.counters.fleet import Fleet
 
 SILENT_H = 2
+_ROUTINE_DAYS, _LEAST_ROUTINE_DAYS = 7, 3
 
 
 def silent_covers(fleet: Fleet, origins: NDArray[np.int64]) -> NDArray[np.bool_]:
@@ -31,8 +32,33 @@ def silent_at_end(fleet: Fleet) -> NDArray[np.bool_]:
     return silent_covers(fleet, np.array([fleet.readings.clock.periods]))[:, 0]
 
 
-def uncovered_at_end(fleet: Fleet) -> NDArray[np.bool_]:
+def _uncovered_at_end(fleet: Fleet) -> NDArray[np.bool_]:
     """Mark the carriers that one of those covers."""
     covers, cells = fleet.hardware.covers, len(fleet.names)
     carrier = np.repeat(np.arange(cells), np.diff(covers.starts))
     return np.bincount(carrier, silent_at_end(fleet)[covers.items], cells) > 0
+
+
+def operator_off(fleet: Fleet, periods: NDArray[np.int64]) -> NDArray[np.bool_]:
+    """Mark the carriers that are off already. Past the export's end, only a routine goes on."""
+    ahead = periods >= fleet.readings.clock.periods
+    off = fleet.readings.already_off[:, np.where(ahead, 0, periods)]
+    if ahead.any():
+        off[:, ahead] = _routinely_off(fleet, periods[ahead]) & ~_uncovered_at_end(fleet)[:, None]
+    return off
+
+
+def _routinely_off(fleet: Fleet, periods: NDArray[np.int64]) -> NDArray[np.bool_]:
+    """Mark where a carrier was off at this time on the last day, and on most before it.
+
+    A day counts only if the carrier also reported in it: otherwise it was out of service.
+    """
+    readings, clock = fleet.readings, fleet.readings.clock
+    days_off, earlier = [], periods
+    for _ in range(min(clock.periods // clock.per_day, _ROUTINE_DAYS)):
+        earlier = clock.day_before[earlier].clip(0, clock.periods - 1)
+        day = readings.load[:, earlier[0] : earlier[0] + clock.per_day]
+        days_off.append(readings.already_off[:, earlier] & (day >= 0).any(axis=1, keepdims=True))
+    if len(days_off) < _LEAST_ROUTINE_DAYS:
+        return np.zeros((len(readings.load), len(periods)), dtype=bool)
+    return days_off[0] & (np.sum(days_off, axis=0) >= max(len(days_off) / 2, _LEAST_ROUTINE_DAYS))

@@ -13,7 +13,7 @@ from greenctl.capacity.counters.offload import (
     room_for,
     taken_on,
 )
-from greenctl.capacity.counters.outages import uncovered_at_end
+from greenctl.capacity.counters.outages import operator_off
 from greenctl.jit import entry, inlined, inner
 from greenctl.jit.references import by_reference
 
@@ -67,18 +67,6 @@ class Planner:
         plan = np.empty(need.T.shape, dtype=np.int16)
         _plan(fleet.hardware, self._cells, *by_period, self._dwell, plan)
         return plan.T
-
-
-def operator_off(fleet: Fleet, periods: NDArray[np.int64]) -> NDArray[np.bool_]:
-    """Mark the carriers that are off already. Past the export's end, its last day repeats.
-
-    It does not for a carrier whose covering cell has fallen silent.
-    """
-    clock = fleet.readings.clock
-    repeated = clock.day_before[periods].clip(0, clock.periods - 1)
-    ahead = periods >= clock.periods
-    off = fleet.readings.already_off[:, np.where(ahead, repeated, periods)]
-    return off & ~(uncovered_at_end(fleet)[:, None] & ahead) if ahead.any() else off
 
 
 @entry

@@ -10,14 +10,21 @@ from greenctl.capacity.counters.blanks import already_off, recurring_hours
 from greenctl.capacity.counters.clock import DAY_S, Clock
 from greenctl.capacity.counters.grid import Grid, to_grid
 from greenctl.capacity.counters.loads import LoadReader, amounts
-from greenctl.capacity.counters.rows import ColumnReader, Layout, blamed_on, files_in, read_rows
+from greenctl.capacity.counters.rows import (
+    ColumnReader,
+    Layout,
+    blamed_on,
+    files_in,
+    marks_ends,
+    read_rows,
+)
 from greenctl.problems import Problem, ProblemsFound
 from greenctl.results.counters import ExportQuality
 from greenctl.scenario.models.counters import Counters, names_in
 from greenctl.scenario.wording import counted, quoted
 
 _READING_KEYS = {"file", "columns", "load_unit", "time_format", "timezone", "period_min"}
-_READING_KEYS |= {"sheet", "encoding", "blank", "holdout_days"}
+_READING_KEYS |= {"sheet", "encoding", "time_marks", "blank", "holdout_days"}
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,7 +69,7 @@ def _read(settings: str, stamps: object) -> Readings:
     )
     rows = read_rows(counters, layout, counters.timezone)
     period_s = None if counters.period_min is None else round(counters.period_min * 60)
-    grid = to_grid(rows, counters.timezone, period_s)
+    grid = to_grid(rows, counters.timezone, marks_ends(counters, layout.time), period_s)
     load, clock = grid.values[loads.columns[0]], grid.clock
     blank = np.isnan(load)
     if blank.all():

@@ -1,5 +1,6 @@
 """The rows of an export, from one file or many: whose they are, when, and their values."""
 
+import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -20,6 +21,7 @@ from greenctl.tables.table import Table
 from greenctl.tables.times import OpenDate, shows_order
 
 _SUFFIXES = {".csv", ".tsv", ".txt", ".gz", ".xlsx", ".xlsm", ".parquet"}
+_ENDING = re.compile(r"(?<![A-Za-z])(?i:end|stop)|(?<=[a-z])(End|Stop)")
 
 ColumnReader = Callable[[Table, str], NDArray[np.float64]]
 
@@ -61,6 +63,12 @@ def blamed_on(*path: str | int) -> Iterator[None]:
         yield
     except TableError as error:
         raise ProblemsFound(error.problem(key_path)) from None
+
+
+def marks_ends(export: Export, time_columns: Sequence[str]) -> bool:
+    """Tell whether an export's times are those at which its periods end."""
+    by_header = export.time_marks is None and any(map(_ENDING.search, time_columns))
+    return by_header or export.time_marks == "end"
 
 
 def files_in(stated: Path | list[Path]) -> list[Path]:

@@ -1,5 +1,6 @@
 """Each cell's best thresholds, from a grid search on the training days."""
 
+import math
 from functools import cache
 from itertools import product
 from typing import Any
@@ -17,6 +18,7 @@ _MOST_DAYS = 14
 _HEADROOMS = (1.0, 1.1, 1.2, 1.35, 1.5, 1.75, 2.0, 3.0)
 _WAKE_SHARES = (0.4, 0.55, 0.7, 0.85, 1.0)
 """Deactivation thresholds, as shares of the load at which a period is short."""
+_OWN_LOADS = (0.01, 0.02, 0.03, 0.05, 0.07, 0.1, 0.15, 0.2, 0.3, 0.45)
 _NO_LIMIT = 1e9
 
 
@@ -54,15 +56,17 @@ def _search(fleet: Fleet, start: int, stop: int, headroom: float) -> ThresholdRu
     enough = (~np.isnan(load)).sum(axis=1) >= clock.per_day
     covered = np.diff(hardware.covers.starts) > 0
     has_taken = np.zeros(cells, dtype=bool)
-    for cell in np.flatnonzero(covered & enough).tolist():
+    by_saving = np.argsort(hardware.off_w - hardware.awake_w[:, 0], kind="stable")
+    for cell in by_saving[(covered & enough)[by_saving]].tolist():
         covers = members(hardware.covers, cell)
         covers = covers[rule.step[covers] != OFF]
         if has_taken[cell] or not len(covers):
             continue
-        added = traffic[cell] * np.float32(hardware.size[cell] / hardware.size[covers].sum())
+        ratio = float(hardware.size[cell] / hardware.size[covers].sum())
+        added = traffic[cell] * np.float32(ratio)
         before = load[covers].max(axis=0)
         series = np.array([load[cell], before, before + added])
-        settings = _shutdown_settings(hardware.max_load, short_above)
+        settings = _shutdown_settings(hardware.max_load, short_above, math.ceil(100 * ratio) / 100)
         best, saving = _best(series[2], seen(fleet, series), settings, *shared)
         if best >= 0:
             rule.step[cell], has_taken[covers] = OFF, True
@@ -83,15 +87,18 @@ def _search(fleet: Fleet, start: int, stop: int, headroom: float) -> ThresholdRu
 
 
 @cache
-def _shutdown_settings(max_load: float, short_above: float) -> NDArray[np.float64]:
-    """Return rows of the three thresholds, the load that is short, the gain, and the step."""
-    grid = product((0.05, 0.1, 0.15, 0.2, 0.3, 0.45), (0.6, 0.8), _WAKE_SHARES)
-    return np.array(
-        [
-            (own, round(max_load * wake * calm, 2), round(max_load * wake, 2), short_above, 1, OFF)
-            for own, calm, wake in grid
-        ]
-    )
+def _shutdown_settings(max_load: float, short_above: float, ratio: float) -> NDArray[np.float64]:
+    """Return rows of the three thresholds, the load that is short, the gain, and the step.
+
+    A load of 1 adds `ratio` to the covering cells', which must leave them short of waking it.
+    """
+    rows = []
+    for own, calm, wake in product(_OWN_LOADS, (0.6, 0.9), _WAKE_SHARES):
+        deactivation = round(max_load * wake, 2)
+        covering = math.floor(100 * (calm * deactivation - ratio * own)) / 100
+        if covering > 0:
+            rows.append((own, covering, deactivation, short_above, 1, OFF))
+    return np.array(rows, dtype=float).reshape(-1, 6)
 
 
 @cache

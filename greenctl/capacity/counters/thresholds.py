@@ -11,7 +11,8 @@ from numpy.typing import NDArray
 from greenctl.capacity.counters.clock import HOUR_S
 from greenctl.capacity.counters.fleet import OFF, Fleet, Hardware
 from greenctl.capacity.counters.offload import members, room_for, taken_on
-from greenctl.capacity.counters.planner import Plan, operator_off
+from greenctl.capacity.counters.outages import operator_off
+from greenctl.capacity.counters.planner import Plan
 from greenctl.jit import entry, inlined
 from greenctl.jit.references import by_reference
 

@@ -20,6 +20,7 @@ _HOURLY_GAIN, _DAILY_GAIN = 1.0, 0.3
 _LEAST_ALLOWANCE = 20
 """In short periods, so that one or two do not swing a small fleet's margin."""
 _SMALLEST_CORRECTION, _LARGEST_CORRECTION = -0.25, 1.5
+_WIDENING, _MOST_WIDENINGS = 0.15, 20
 
 
 @dataclass(frozen=True)
@@ -36,6 +37,7 @@ def run_forecast(fleet: Fleet, policy: CounterPolicy, day_ahead: bool) -> Planne
 
     After each hour, or day, the margin follows the fleet's shortfall so far: wider if that is
     over its allowance, and narrower if under. The limit then holds when days differ from training.
+    If it still did not, the day after them gets a margin with which it would have.
     """
     clock, start = fleet.readings.clock, fleet.readings.holdout_start
     periods = np.arange(start, clock.periods + day_ahead * clock.per_day)
@@ -51,9 +53,11 @@ def run_forecast(fleet: Fleet, policy: CounterPolicy, day_ahead: bool) -> Planne
     firsts = np.flatnonzero(np.diff(stretch, prepend=-1)).tolist()
     limit = fleet.scenario.qos.max_shortfall_pct / 100
     plan = np.empty(need.shape, dtype=np.int16)
-    correction, served = 0.0, 0
+    correction, served, all_short = 0.0, 0, 0
     for first, stop in zip(firsts, [*firsts[1:], len(periods)], strict=True):
         now = np.s_[:, first:stop]
+        if start + first == clock.periods and all_short > limit * served:
+            correction = _enough(fleet, model.margin, centre, spread, correction)
         margin = np.float32(model.margin * np.exp(correction))
         need[now] = need_of(fleet, centre[now] + margin * spread[now], start + first, day_ahead)
         plan[now] = planner.plan(need[now])
@@ -61,19 +65,31 @@ def run_forecast(fleet: Fleet, policy: CounterPolicy, day_ahead: bool) -> Planne
             decided = ~np.isnan(need[now])
             short, more = score_plan(fleet, plan[now], start + first).counts(where=decided)
             allowed = np.diff(allowed_shortfalls([served, served + int(more)], limit))[0]
-            served += int(more)
+            served, all_short = served + int(more), all_short + int(short)
             daily = max(limit * served * clock.per_day / stop, _LEAST_ALLOWANCE)
             correction += (_DAILY_GAIN if day_ahead else _HOURLY_GAIN) * (short - allowed) / daily
             correction = float(np.clip(correction, _SMALLEST_CORRECTION, _LARGEST_CORRECTION))
     return Planned(plan, need)
 
 
+def _enough(fleet: Fleet, margin: float, centre: NDArray, spread: NDArray, least: float) -> float:
+    """Return a correction with which day-ahead plans of the held-out days would keep the limit."""
+    start, limit = fleet.readings.holdout_start, fleet.scenario.qos.max_shortfall_pct / 100
+    days = np.s_[:, : fleet.readings.clock.periods - start]
+    for correction in least + _WIDENING * np.arange(_MOST_WIDENINGS):
+        root = centre[days] + np.float32(margin * np.exp(correction)) * spread[days]
+        plan = Planner(fleet, start, fleet.dwell).plan(need_of(fleet, root, start, True))
+        short, served = score_plan(fleet, plan, start).counts()
+        if short <= allowed_shortfalls(served, limit):
+            return float(correction)
+    return least + _WIDENING * _MOST_WIDENINGS
+
+
 def history_of(fleet: Fleet, policy: CounterPolicy) -> History:
     readings = fleet.readings
     users = readings.users if policy.reads_users else None
-    return History(
-        readings.load, users, readings.clock, policy.min_history_h, policy.reads_weekends
-    )
+    rest = readings.clock.on_rest_days(fleet.counters.holidays, policy.reads_weekends)
+    return History(readings.load, users, readings.clock, policy.min_history_h, rest)
 
 
 def origins_of(

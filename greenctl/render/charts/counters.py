@@ -81,7 +81,7 @@ def _over_time(
     start = datetime.fromisoformat(figures.start).replace(tzinfo=None)
     count = len(figures.fleet.load_pct)
     edges: Any = [start + timedelta(seconds=index * figures.step_s) for index in range(count + 1)]
-    labels = {"load": "load", "forecast": "forecast to be ready for"}
+    labels = {"load": "load, with any taken over", "forecast": "own load to be ready for"}
     labels["usable"] = f"limit: {figures.max_load_pct:g}% of what is on"
     if not any(series.forecast_pct for series in cells.values()):
         del labels["forecast"]

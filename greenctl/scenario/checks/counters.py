@@ -2,6 +2,7 @@
 
 import codecs
 from collections.abc import Iterator
+from datetime import date
 from zoneinfo import ZoneInfo
 
 from greenctl.problems import KeyPath, Problem
@@ -19,6 +20,7 @@ def check(scenario: Scenario) -> Iterator[Problem]:
         yield from _covering_cells_are_listed(scenario)
         return
     yield from _hours(counters)
+    yield from _holidays(counters)
     yield from _timezone(counters)
     yield from _encoding(counters, "counters")
     if energy is not None:
@@ -60,6 +62,15 @@ def _hours(counters: Counters) -> Iterator[Problem]:
         if minutes_of_day(hours) is None:
             message = f"{quoted(hours)} is not a span of the day"
             yield Problem("bad-hours", ("counters", *path), message, "write it as `22:00-06:30`")
+
+
+def _holidays(counters: Counters) -> Iterator[Problem]:
+    for index, day in enumerate(counters.holidays):
+        try:
+            date.fromisoformat(day)
+        except ValueError:
+            path, hint = ("counters", "holidays", index), "write it as `2026-04-06`"
+            yield Problem("bad-date", path, f"{quoted(day)} is not a date", hint)
 
 
 def _timezone(counters: Counters) -> Iterator[Problem]:

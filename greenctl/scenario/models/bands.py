@@ -35,6 +35,8 @@ class Band(Section):
     """Radio access technology."""
     bandwidth_mhz: Positive
     """Channel bandwidth."""
+    width_assumed: bool = False
+    """Marks a guess by `init --from`. No traffic is moved to or from such a carrier by width."""
     scs_khz: Positive | None = None
     """Subcarrier spacing. With the width it gives the resource blocks. LTE has 15 kHz."""
     rbs: PositiveCount | None = None

@@ -34,6 +34,8 @@ class Export(Section):
     """The table: CSV, a workbook or Parquet. A list or a folder is read as one table."""
     time_format: Name | None = None
     """How times are written, as for strftime. Needed where day and month cannot be told apart."""
+    time_marks: Literal["start", "end"] | None = None
+    """Which end of its period a time is. By default `end` under a header such as `End Time`."""
     sheet: Name | None = None
     """A workbook's sheet. By default the one that has the columns."""
     encoding: Name | None = None
@@ -44,7 +46,7 @@ class CounterColumns(Section):
     """The export's column names. Case and spacing do not count."""
 
     time: Names
-    """The start of the period, or its parts: a date and a time, or a date, hour and minute."""
+    """The period's time, or its parts: a date and a time, or a date, hour and minute."""
     cell: Names | None = None
     """The cell's name. Several columns are joined with `/`. Without it, a table is one cell."""
     load: Names
@@ -107,6 +109,8 @@ class Counters(Export):
     """After a change, a cell keeps at least that capacity for this long. It may always add more."""
     protected_hours: Names | None = None
     """Times of day at which everything stays on, such as `07:00-09:00`."""
+    holidays: list[Name] = []
+    """Dates such as `2026-04-06`, past or coming, that the forecast treats as weekend days."""
     night_hours: Name = "00:00-06:00"
     """When the `night` policy saves."""
     thresholds: Thresholds = Thresholds()
@@ -117,7 +121,7 @@ class EnergyColumns(Section):
     """The column names of the energy export."""
 
     time: Names
-    """The start of the period, or its parts: a date and a time, or a date, hour and minute."""
+    """The period's time, or its parts: a date and a time, or a date, hour and minute."""
     station: Names | None = None
     """The metered station, as in `counters.columns.station`. Without that key, the cell."""
     energy: Name

@@ -34,11 +34,12 @@ class SiteColumns(Section):
     longitude: Name | None = None
     """The column of WGS 84 longitudes in degrees. By default `longitude`, `lon` or `lng`."""
     azimuth_deg: Name | None = None
-    """The column of azimuths, which makes each row one sector. By default `azimuth`, if present."""
+    """The column of azimuths, which makes each row one sector. By default one with `azimuth`
+    or `bearing` in its name."""
     height_m: Name | None = None
-    """The column of antenna heights above ground."""
-    tilt_deg: Name | None = None
-    """The column of downtilts."""
+    """The column of antenna heights above ground. By default one such as `Antenna Height`."""
+    tilt_deg: Name | list[Name] | None = None
+    """The column of downtilts, or several to add up. By default those with `tilt` in their name."""
 
 
 class Origin(Section):

@@ -73,7 +73,7 @@ def calibrate(scenario: Scenario) -> Calibrated:
     export = fleet.readings.quality
     report = CalibrationReport(scenario=scenario.name, calibration=calibration, export=export)
     files = {
-        YAML_FILE: _yaml(scenario, radios),
+        YAML_FILE: _yaml(scenario, calibration),
         "stations.csv": _stations_csv(meters, result, figures.watts),
         "report.json": json.dumps(report.to_dict(), indent=2).encode() + b"\n",
     }
@@ -91,18 +91,26 @@ def _notes(meters: Meters, result: model.RadioModel) -> Iterator[str]:
         yield f"Left out, with no meter: {counted(unmetered, 'cell')}."
 
 
-def _yaml(scenario: Scenario, radios: dict[str, RadioFit]) -> bytes:
-    written = {name: _ordered(scenario.radios[name], fit) for name, fit in radios.items()}
+def _yaml(scenario: Scenario, calibration: Calibration) -> bytes:
+    hides_overhead = calibration.station_overhead_w.fitted is None
+    written = {
+        name: _ordered(scenario.radios[name], fit, hides_overhead)
+        for name, fit in calibration.radios.items()
+    }
     heading = (
         "# Fitted to measured energy. Name this file last under `extends`.\n"
-        "# A figure that the data left open appears only where it had to move to stay in order.\n"
+        "# A figure that the data left open appears only where it had to move with the others.\n"
     )
     values = {"version": 1, "abstract": True, "radios": {n: v for n, v in written.items() if v}}
     return heading.encode() + dump(values)
 
 
-def _ordered(radio: Radio, fit: RadioFit) -> dict[str, float]:
-    """Return the fitted figures, and the stated ones that would break active >= ... >= off."""
+def _ordered(radio: Radio, fit: RadioFit, hides_overhead: bool) -> dict[str, float]:
+    """Return the fitted figures, and the stated ones that would break active >= ... >= off.
+
+    A rise in `idle_w` may be the station's overhead, which no sleep saves, so they rise with it.
+    """
+    rise_w = max((fit.idle_w.fitted or 0) - radio.awake_w, 0) * hides_overhead
     figures = {key: figure for key in _ORDER if (figure := getattr(fit, key)) is not None}
     values: dict[str, float] = {}
     ceiling = np.inf
@@ -110,7 +118,7 @@ def _ordered(radio: Radio, fit: RadioFit) -> dict[str, float]:
         below = [f.fitted for f in list(figures.values())[place + 1 :] if f.fitted is not None]
         value = figure.fitted
         if value is None and figure.stated is not None:
-            value = max([figure.stated, *below])
+            value = max([figure.stated + rise_w, *below])
         if value is not None:
             ceiling = min(value, ceiling)
             if figure.fitted is not None or ceiling != getattr(radio, key):

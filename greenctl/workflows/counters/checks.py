@@ -1,12 +1,13 @@
 """Checks that need the counters and the measured energy to be read."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 
 from greenctl.capacity.counters.fleet import Fleet, compile_fleet
-from greenctl.capacity.counters.meters import read_meters
-from greenctl.problems import Problem
+from greenctl.capacity.counters.meters import ENERGY_ELSEWHEN, read_meters
+from greenctl.problems import Problem, ProblemsFound
 from greenctl.scenario.models.scenario import Scenario
 from greenctl.scenario.wording import counted, listed
 
@@ -16,7 +17,16 @@ def check(scenario: Scenario) -> Iterator[Problem]:
     fleet = compile_fleet(scenario)
     yield from _doubts(fleet)
     if scenario.measured_energy is not None:
-        read_meters(fleet, scenario.measured_energy)
+        try:
+            read_meters(fleet, scenario.measured_energy)
+        except ProblemsFound as found:
+            # A newer export of counters can be planned for without newer energy.
+            for problem in found.problems:
+                yield (
+                    replace(problem, severity="warning")
+                    if problem.code == ENERGY_ELSEWHEN
+                    else problem
+                )
 
 
 def _doubts(fleet: Fleet) -> Iterator[Problem]:

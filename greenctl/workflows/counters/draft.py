@@ -2,22 +2,22 @@
 
 import json
 import os
-import re
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from greenctl.capacity.counters.readings import read_counters
+from greenctl.capacity.counters.readings import Readings, read_counters
 from greenctl.capacity.counters.rows import files_in
 from greenctl.capacity.counters.zeros import settle_zeros
 from greenctl.problems import ProblemsFound
 from greenctl.scenario.models.counters import Counters, names_in
-from greenctl.scenario.wording import counted, quoted, visible
+from greenctl.scenario.wording import counted, listed, quoted, visible
 from greenctl.tables.read import read_table
 from greenctl.tables.table import Table
 from greenctl.tables.write import csv_bytes
+from greenctl.workflows.counters.draft_bands import draft_bands
 from greenctl.workflows.counters.draft_columns import (
     guess_columns,
     guess_unit,
@@ -25,7 +25,7 @@ from greenctl.workflows.counters.draft_columns import (
     site_column,
 )
 
-_BAND, _RADIO = "carrier", "rru"
+_RADIO = "rru"
 _TEMPLATE = """\
 # Drafted from an export. Replace the assumed figures with your own before you trust a kWh.
 version: 1
@@ -34,7 +34,7 @@ name: {name}
 radios:                        # assumed; `greenctl calibrate` fits them to measured energy
   rru: {{active_w: 550, idle_w: 200, muted_w: 100, off_w: 50}}
 
-bands:                         # assumed widths; they weigh the traffic that carriers hand over
+bands:                         # widths weigh the traffic that carriers hand over
 {bands}
 
 sleep_tables:
@@ -51,6 +51,7 @@ counters:
   # timezone: Europe/Rome           # where the export's clock follows summer time
   # blank: off                      # or unknown: what it means that a period has no value
   # zero: off                       # or idle: what a load of exactly 0 means, where it recurs
+  # holidays: [2026-04-06]          # forecast as weekend days
   # protected_hours: [07:00-09:00]  # everything stays on
   cell: {{band: {band}, radio: rru, layers: 4, sleep_table: layer}}
   # A carrier may be shut down once its row has `covered_by`: the cells that take its traffic,
@@ -83,6 +84,7 @@ def draft_scenario(export: Path, scenario_file: Path) -> Draft:
         counters = Counters.model_validate(stated)
         readings = read_counters(counters)
         names = readings.names
+        notes += _about_silent_cells(readings)
         settle_zeros(readings, counters, np.zeros(len(names), dtype=bool))
     except ProblemsFound as found:
         notes += [f"To settle first: {p.message} ({p.hint})." for p in found.problems]
@@ -90,24 +92,24 @@ def draft_scenario(export: Path, scenario_file: Path) -> Draft:
     band_of = _by_cell(table, cell_columns, named_column(table, "band"))
     sector = named_column(table, "sector")
     sector_of = _by_cell(table, cell_columns, sector and site_column(table), sector)
-    bands = sorted(set(band_of.values())) or [_BAND]
+    entry_of, bands = draft_bands(names, band_of, _available(table, columns))
     inventory = {
         "cell": names,
         "sector": [sector_of.get(name) for name in names],
-        "band": [band_of.get(name, bands[0]) for name in names],
+        "band": entry_of,
         "radio": [_RADIO] * len(names),
         "covered_by": [None] * len(names),
     }
     inventory_file = scenario_file.with_name(f"{scenario_file.stem}-cells.csv")
     text = _TEMPLATE.format(
         name=_yaml(scenario_file.stem),
-        bands="\n".join(f"  {_yaml(band)}: {_assumed_width(band)}" for band in bands),
+        bands="\n".join(f"  {_yaml(band)}: {{{keys}}}" for band, keys in bands.items()),
         file=_yaml(
             Path(os.path.relpath(export.resolve(), scenario_file.parent.resolve())).as_posix()
         ),
         columns="\n".join(f"    {key}: {_yaml(value)}" for key, value in columns.items()),
         unit=unit,
-        band=_yaml(bands[0]),
+        band=_yaml(next(iter(bands))),
         inventory=_yaml(inventory_file.name),
     )
     notes.append(
@@ -130,6 +132,25 @@ def _about_load(columns: dict[str, Any], unit: str) -> str:
     )
 
 
+def _about_silent_cells(readings: Readings) -> list[str]:
+    silent = [readings.names[cell] for cell in np.flatnonzero(np.isnan(readings.load).all(axis=1))]
+    note = (
+        f"That column is empty for {counted(len(silent), 'cell')} ({listed(silent[:3])}). If their"
+        " load is in another one, as with LTE and NR, export both in one column."
+    )
+    return [note] * bool(silent)
+
+
+def _available(table: Table, columns: dict[str, Any]) -> dict[str, float]:
+    """Return the most PRBs that each cell has."""
+    if not {"available", "cell"} <= columns.keys():
+        return {}
+    names, owner = table.labels(*names_in(columns["cell"]))
+    most = np.zeros(len(names))
+    np.fmax.at(most, owner, table.numbers(columns["available"], required=False))
+    return dict(zip(names, most.tolist(), strict=True))
+
+
 def _by_cell(table: Table, cell_columns: list[str], *columns: str | None) -> dict[str, str]:
     """Return what these columns say in each cell's first row."""
     texts = [table.texts(column) for column in columns if column]
@@ -138,16 +159,6 @@ def _by_cell(table: Table, cell_columns: list[str], *columns: str | None) -> dic
     names, codes = table.labels(*cell_columns)
     rows = zip(names, np.unique(codes, return_index=True)[1], strict=True)
     return {name: "/".join(text[row] for text in texts) for name, row in rows if texts[-1][row]}
-
-
-def _assumed_width(band: str) -> str:
-    if re.fullmatch(r"(?i)n2\d\d", band):
-        return "{bandwidth_mhz: 100, scs_khz: 120}"
-    if re.fullmatch(r"(?i)n(41|77|78|79)", band):
-        return "{bandwidth_mhz: 100, scs_khz: 30}"
-    if re.match(r"(?i)[bl]\d|lte", band):
-        return "{rat: lte, bandwidth_mhz: 10}"
-    return "{bandwidth_mhz: 10, scs_khz: 15}"
 
 
 def _yaml(value: Any) -> str:
