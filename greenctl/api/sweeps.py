@@ -1,7 +1,7 @@
 """Many runs, and pages."""
 
 import logging
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from os import PathLike, fspath
 from pathlib import Path
 from typing import Any
@@ -19,12 +19,13 @@ from greenctl.workflows.sweeps.sweep_folder import plan_of
 from greenctl.workflows.sweeps.sweeper import Sweeper
 
 Names = File | Iterable[File]
+Policies = File | Callable[..., Any] | Iterable[File | Callable[..., Any]]
 
 
 def compare(
     scenario: File | Scenario,
     *,
-    policy: Names = (),
+    policy: Policies = (),
     algo: Names = (),
     variant: Names = (),
     fixed: bool = False,
@@ -48,7 +49,7 @@ def sweep(
     *,
     pareto: bool = False,
     against: Against | None = None,
-    policy: Names = (),
+    policy: Policies = (),
     algo: Names = (),
     variant: Names = (),
     fixed: bool = False,
@@ -83,9 +84,14 @@ def _names(names: Names) -> list[str]:
     return [fspath(names)] if isinstance(names, str | PathLike) else [fspath(n) for n in names]
 
 
+def _policies(policies: Policies) -> list[str | Callable[..., Any]]:
+    listed = [policies] if callable(policies) or isinstance(policies, str | PathLike) else policies
+    return [policy if callable(policy) else fspath(policy) for policy in listed]
+
+
 def _request(
     kind: Kind,
-    policy: Names,
+    policy: Policies,
     algo: Names,
     variant: Names,
     seeds: int | Iterable[int] | None,
@@ -97,7 +103,7 @@ def _request(
         kind,
         changes_from_values({**(values or {}), **({} if seed is None else {SEED: seed})}),
         seeds=seeds if isinstance(seeds, int | None) else axis_from_values(SEED, seeds),
-        policies=_names(policy),
+        policies=_policies(policy),
         algos=_names(algo),
         variants=_names(variant),
         **more,

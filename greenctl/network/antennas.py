@@ -10,7 +10,9 @@ from greenctl.network.packet_network import Floats, Ints
 SECTOR_GAIN_DBI, DIPOLE_GAIN_DBI = 8.0, 2.15
 _VERTICAL_BEAMWIDTH_DEG = 65
 _MOST_ATTENUATION_DB = 30
-_DEEPEST_NULL = 1e-9
+_LEAST_ANGLE = 1e-9
+_DEEPEST_NULL = 1e-4
+"""Of the peak. An ideal array has exact nulls, which real ones and reflections fill."""
 
 
 @dataclass(frozen=True)
@@ -38,7 +40,7 @@ class Antennas:
         element = self.gain_dbi[cell] - np.minimum(horizontal + vertical, _MOST_ATTENUATION_DB)
 
         half_step = np.pi / 2 * (np.sin(below) - np.sin(np.radians(self.tilt_deg))[cell])
-        half_step = np.fmax(np.abs(half_step), _DEEPEST_NULL)
+        half_step = np.fmax(np.abs(half_step), _LEAST_ANGLE)
         elements = self.elements[cell]
         array = (np.sin(elements * half_step) / np.sin(half_step)) ** 2 / elements
-        return element + 10 * np.log10(np.maximum(array, _DEEPEST_NULL))
+        return element + 10 * np.log10(np.maximum(array, _DEEPEST_NULL * elements))

@@ -1,4 +1,4 @@
-"""What is physically wrong with a packet study: coverage, load and deadlines."""
+"""What is physically wrong with a packet study: users without coverage, and then their load."""
 
 from collections.abc import Iterator
 from itertools import islice
@@ -7,13 +7,13 @@ import numpy as np
 
 from greenctl.network.compile_packets import Compilation, compile_in_steps
 from greenctl.network.geometry import length
-from greenctl.network.loads import by_user, estimate_loads, nominal_zooms, tx_ratios
-from greenctl.network.packet_network import Flags, PacketNetwork, UserType
-from greenctl.network.rates import faded_efficiency
+from greenctl.network.load_checks import overload, short_deadlines
+from greenctl.network.loads import by_user, nominal_zooms
+from greenctl.network.packet_network import Flags, UserType
 from greenctl.network.user_types import compile_user_types, types_in_use
 from greenctl.problems import KeyPath, Problem, ProblemsFound
-from greenctl.scenario.levels import MOST_LEVELS
 from greenctl.scenario.models.scenario import Scenario
+from greenctl.scenario.parts import packet_groups
 from greenctl.scenario.wording import counted, quoted
 
 _MOST_USERS_NAMED = 10
@@ -24,6 +24,7 @@ def check(scenario: Scenario) -> Iterator[Problem]:
         hint = "raise `count`, or the share of a UE type that has `traffic`"
         yield Problem("no-users", ("ue_groups",), "no user has any traffic", hint)
         return
+    yield from _types_left_out(scenario)
     user_types: tuple[UserType, ...] = ()
     try:
         user_types = compile_user_types(scenario)
@@ -37,8 +38,19 @@ def check(scenario: Scenario) -> Iterator[Problem]:
         yield Problem("no-coverage", ("ue_groups",), "no cell covers any user", hint)
     elif user_types:
         yield from _uncovered_drops(scenario, compiled)
-        yield from _overload(compiled.network)
-        yield from _deadlines(scenario, compiled.network)
+        yield from _false_cover(compiled)
+        yield from overload(compiled.network)
+        yield from short_deadlines(scenario, compiled.network)
+
+
+def _types_left_out(scenario: Scenario) -> Iterator[Problem]:
+    in_use = types_in_use(scenario)
+    for group_name, group in packet_groups(scenario).items():
+        for name, share in group.mix.items():
+            if share and group.size and scenario.ue_types[name].traffic and name not in in_use:
+                message = f"{quoted(name)} gets none of {counted(group.size, 'user')}"
+                path, hint = ("ue_groups", group_name, "mix", name), "give it a group of its own"
+                yield Problem("type-without-users", path, message, hint, "warning")
 
 
 def _has_position(scenario: Scenario, compiled: Compilation) -> Flags:
@@ -112,46 +124,15 @@ def _uncovered_drops(scenario: Scenario, compiled: Compilation) -> Iterator[Prob
         yield Problem("uncovered-users", ("ue_groups", group), message, hint, "warning")
 
 
-def _overload(network: PacketNetwork) -> Iterator[Problem]:
-    loads = estimate_loads(network)
-    overloaded, worst = int((loads.load > 1).sum()), int(loads.load.argmax())
-    if not overloaded:
-        return
-    its = loads.cell == worst
-    heaviest = np.bincount(network.users.type[loads.user[its]], loads.offered_bps[its]).argmax()
-    others = f", with {counted(overloaded - 1, 'other cell')}" if overloaded > 1 else ""
-    message = (
-        f"cell {quoted(network.cells.names[worst])} is overloaded{others}: its users are offered "
-        f"{loads.offered_bps[its].sum() / 1e6:,.4g} Mbit/s, "
-        f"which needs about {loads.load[worst]:,.0%} of its time"
-    )
-    path = ("ue_types", network.user_types[heaviest].name, "traffic")
-    hint = "lower the traffic, or add bandwidth, layers or cells; `greenctl show` gives each load"
-    yield Problem("overload", path, message, hint, "warning")
-
-
-def _deadlines(scenario: Scenario, network: PacketNetwork) -> Iterator[Problem]:
-    """Find deadlines that are missed even by a packet that has the network to itself."""
-    links, covered = network.links, network.links.cell[:, 0] >= 0
-    snr = links.snr * tx_ratios(network, links.cell, np.array(MOST_LEVELS))
-    rate_bps = faded_efficiency(network.rate, snr)[0] * network.cells.rate_scale_hz[links.cell]
-    best_bps = np.where(links.cell >= 0, rate_bps, 0).max(axis=1)
-    sending_s = by_user(network, "size_bits") / np.where(covered, best_bps, np.inf)
-    # A packet first waits for a slot boundary: anything from no time to a whole slot.
-    late = np.clip(1 + (sending_s - by_user(network, "deadline_s")) / network.slot_s, 0, 1)
-    packets_per_s = 1 / by_user(network, "mean_gap_s")
-    late_pct = np.bincount(network.users.type, late * covered * packets_per_s / packets_per_s.sum())
-    late_pct *= 100
-    if late_pct.sum() <= scenario.qos.max_late_pct:
-        return
-    index = int(late_pct.argmax())
-    kind, slowest_s = network.user_types[index], sending_s[network.users.type == index].max()
-    message = (
-        f"about {late_pct.sum():.3g}% of packets are late even in an empty network: one of "
-        f"{quoted(kind.name)} takes up to {1000 * (slowest_s + network.slot_s):,.4g} ms with the "
-        f"wait for a slot, against a deadline of {1000 * kind.deadline_s:g} ms"
-    )
-    key = "five_qi" if scenario.ue_types[kind.name].deadline_ms is None else "deadline_ms"
-    remedy = "make packets smaller" if slowest_s > network.slot_s else "lower `simulation.slot_ms`"
-    path = ("ue_types", kind.name, key)
-    yield Problem("deadline-too-short", path, message, f"allow more time, or {remedy}", "warning")
+def _false_cover(compiled: Compilation) -> Iterator[Problem]:
+    """Find a cell that is spared its SSBs, though some users have no other."""
+    cells, links = compiled.deployment.cells, compiled.unrestricted.links
+    gives_coverage = np.array([not cell.template.covered_by for cell in cells])
+    stranded = (links.cell[:, 0] >= 0) & ~(gives_coverage[links.cell] & (links.cell >= 0)).any(1)
+    if stranded.any():
+        counts = np.bincount(links.cell[stranded, 0])
+        cell = cells[counts.argmax()]
+        users = counted(int(counts.max()), "user")
+        message = f"no cell that gives coverage reaches {users} of {quoted(cell.name)}"
+        hint = "remove `covered_by`, so that it wakes for its SSBs, or add coverage there"
+        yield Problem("not-covered-by", (*cell.path, "covered_by"), message, hint, "warning")

@@ -18,6 +18,8 @@ from greenctl.packets.runs import Runs
 from greenctl.problems import InputError
 from greenctl.scenario.wording import quoted
 
+NO_CHOICE = -1
+
 
 class ChoiceSteps:
     """Holds what each run of a batch shows at its present choice."""
@@ -27,7 +29,7 @@ class ChoiceSteps:
         self.most_options = runs.sim.options.shape[1]
         self.features = np.zeros((runs.count, self.most_options, FEATURES), np.float32)
         self.totals = np.zeros(runs.count, TOTALS)
-        self._no_choices = np.full(runs.count, -1)
+        self._no_choices = np.full(runs.count, NO_CHOICE)
         counts = np.arange(self.most_options + 1)[:, None]
         self.mask_by_count = np.arange(self.most_options) < np.maximum(counts, 1)
 

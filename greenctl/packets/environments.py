@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 from greenctl.network.packet_network import Flags, Floats, Ints
 from greenctl.packets.blueprint import Blueprint
 from greenctl.packets.caution import Caution
-from greenctl.packets.choice_steps import ChoiceSteps
+from greenctl.packets.choice_steps import NO_CHOICE, ChoiceSteps
 from greenctl.packets.learned import begin_choices
 from greenctl.packets.runs import Runs
 from greenctl.packets.streams import Purpose
@@ -82,14 +82,14 @@ class _Episodes(ChoiceSteps):
 
 
 class NetworkVectorEnv(VectorEnv[Observation, Ints, Any]):
-    """Many runs, stepped in one compiled call. A run that ends restarts in the same step."""
+    """Many runs, stepped in one compiled call. A run that ends restarts in the next step."""
 
-    metadata = {"autoreset_mode": AutoresetMode.SAME_STEP}
+    metadata = {"autoreset_mode": AutoresetMode.NEXT_STEP}
 
     def __init__(self, setup: EnvironmentSpec, num_envs: int) -> None:
         self.setup, self.num_envs = setup, num_envs
         self._episodes = _Episodes(setup, num_envs)
-        self._earned = np.zeros(num_envs)
+        self._earned, self._has_ended = np.zeros(num_envs), np.zeros(num_envs, bool)
         self.single_observation_space = self._episodes.observation_space
         self.single_action_space = self._episodes.action_space
         self.observation_space = batch_space(self.single_observation_space, num_envs)
@@ -99,23 +99,28 @@ class NetworkVectorEnv(VectorEnv[Observation, Ints, Any]):
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Observation, dict[str, Any]]:
         super().reset(seed=seed)
-        self._episodes.restart(range(self.num_envs), seed)
-        self._earned = self._episodes.total_rewards()
+        chosen = (options or {}).get("reset_mask", np.ones(self.num_envs, bool))
+        self._restart(np.flatnonzero(chosen), seed)
         return self._episodes.observations(), {"action_mask": self.action_masks()}
 
     def step(self, actions: Ints) -> tuple[Observation, Floats, Flags, Flags, dict[str, Any]]:
         episodes, before = self._episodes, self._earned
-        episodes.act(np.maximum(np.asarray(actions, np.int64).reshape(self.num_envs), 0))
+        choices = np.array(actions, np.int64).reshape(self.num_envs)
+        choices[choices < 0] = episodes.most_options
+        ended = np.flatnonzero(self._has_ended)
+        choices[ended] = NO_CHOICE
+        episodes.act(choices)
         self._earned = episodes.total_rewards()
         rewards = self._earned - before
-        truncated = episodes.totals["slot"] >= self.setup.episode_slots
-        info: dict[str, Any] = {}
-        if truncated.any():
-            info = {"final_obs": episodes.observations(), "_final_obs": truncated}
-            episodes.restart(np.flatnonzero(truncated).tolist())
-            self._earned = episodes.total_rewards()
-        info["action_mask"] = self.action_masks()
-        return episodes.observations(), rewards, np.zeros_like(truncated), truncated, info
+        self._has_ended = episodes.totals["slot"] >= self.setup.episode_slots
+        if len(ended):
+            self._restart(ended)
+        truncated, info = self._has_ended.copy(), {"action_mask": self.action_masks()}
+        return episodes.observations(), rewards, np.zeros(self.num_envs, bool), truncated, info
+
+    def _restart(self, indices: Ints, seed: int | None = None) -> None:
+        self._episodes.restart(indices.tolist(), seed)
+        self._earned, self._has_ended[indices] = self._episodes.total_rewards(), False
 
     def action_masks(self) -> Flags:
         return self._episodes.masks()
@@ -145,7 +150,7 @@ class NetworkEnv(gymnasium.Env[Observation, np.int64]):
 
     def step(self, action: Any) -> tuple[Observation, float, bool, bool, dict[str, Any]]:
         # In Python's own numbers: numpy's arithmetic on one value would cost more than the step.
-        self._choice[0] = action if action > 0 else 0
+        self._choice[0] = action if action >= 0 else self._episodes.most_options
         self._episodes.act(self._choice)
         _, options, slot, late, energy = self._episodes.totals.item()
         before, self._earned = self._earned, self.setup.total_reward(slot, energy, late)

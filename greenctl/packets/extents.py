@@ -13,6 +13,7 @@ WARMUP_DEADLINES = 10
 LEAST_DEADLINES = 10
 MOST_SLOTS = 1e10
 SSBS_PER_PACKET = 100
+TRICKLE_SHARE, TRICKLE_DEADLINE_S = 0.001, 10
 
 
 def packets_to_judge(late_limit: float, allowed_late: int, least: int) -> float:
@@ -26,11 +27,21 @@ def affordable_slots(blueprint: Blueprint, ssbs: float) -> float:
     return min(ssbs / max((1 / periods[periods > 0]).sum(), 1e-12), MOST_SLOTS)
 
 
+def longest_deadline(blueprint: Blueprint) -> float:
+    """Return the longest deadline in slots, but not the minutes or hours of a mere trickle."""
+    users = blueprint.sim.users
+    order = np.argsort(users["deadline"])
+    bits = np.cumsum((users["rate"] * blueprint.sim.sources["bits"][users["type"]])[order])
+    of_nearly_all = users["deadline"][order[np.searchsorted(bits, (1 - TRICKLE_SHARE) * bits[-1])]]
+    affordable = min(users["deadline"].max(), TRICKLE_DEADLINE_S / blueprint.network.slot_s)
+    return float(max(of_nearly_all, affordable, 1))
+
+
 def extent_for(blueprint: Blueprint, purpose: Purpose, packets: float, replications: int) -> Extent:
     """Return an extent that holds about `packets`, and replays the longest trace whole."""
     sim = blueprint.sim
     sources = traffic_sources(blueprint.network, purpose)[0][sim.users["type"]]
-    deadline = sim.users["deadline"].max(initial=1)
+    deadline = longest_deadline(blueprint)
     slots = packets / max((1 / sources["mean_gap"]).sum(), 1e-12) / replications
     if span := sources["trace_span"].max(initial=0):
         slots = span * max(round(slots / span), 1)
@@ -49,7 +60,7 @@ def evaluation_extent(blueprint: Blueprint, scenario: Scenario) -> Extent:
         sum(level.transition_ms + level.hold_ms for level in radio.sleep.values())
         for radio in scenario.radios.values()
     )
-    warmup = WARMUP_DEADLINES * blueprint.sim.users["deadline"].max(initial=1)
+    warmup = WARMUP_DEADLINES * longest_deadline(blueprint)
     warmup = math.ceil(warmup + descent_ms / settings.slot_ms)
     default = extent_for(blueprint, Purpose.EVALUATION, packets, settings.replications)
     slot_s = blueprint.network.slot_s

@@ -24,11 +24,13 @@ class Sb3VecEnv(VecEnv):
         self._actions = actions
 
     def step_wait(self) -> Any:
-        observations, rewards, _, truncated, info = self.envs.step(self._actions)
+        observations, rewards, _, truncated, _ = self.envs.step(self._actions)
         infos: list[dict[str, Any]] = [{} for _ in range(self.num_envs)]
         for index in np.flatnonzero(truncated):
-            last = info["final_obs"][index]
+            last = observations[index]
             infos[index] = {"terminal_observation": last, "TimeLimit.truncated": True}
+        if truncated.any():
+            observations, _ = self.envs.reset(options={"reset_mask": truncated})
         return observations, rewards.astype(np.float32), truncated, infos
 
     def close(self) -> None:

@@ -38,9 +38,7 @@ def _verdict(report: PacketReport) -> Iterator[Text]:
         f": {_late(qos.late_pct)} of {qos.packets:,} packets late (limit {qos.max_late_pct:g}%)",
         f", {qos.dropped_packets:,} of them dropped" if qos.dropped_packets else "",
     )
-    kinds = (qos.by_ue_type or {}).items()
-    above = [(name, kind.late_pct) for name, kind in kinds if kind.late_pct > qos.max_late_pct]
-    if qos.met and above:
+    if above := list(qos.hidden_misses.items()):
         named = ", ".join(f"{quoted(name)} has {_late(pct)}" for name, pct in above[:SHOWN_TYPES])
         yield plain(f"The limit is for all packets together: {named} late", CAUTION)
     if qos.uncovered_users:
@@ -49,6 +47,10 @@ def _verdict(report: PacketReport) -> Iterator[Text]:
         )
     if report.training and report.training.interrupted:
         yield plain("Training was interrupted: this is the best checkpoint so far", CAUTION)
+    elif report.training and report.training.did_harm:
+        yield plain(
+            "Training raised the power: unless that was to keep QoS, it needs more `steps`", CAUTION
+        )
     yield from _against_rules(report)
 
 

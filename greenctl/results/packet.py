@@ -41,6 +41,12 @@ class PacketQos(Delays, Qos):
     user_throughput_p50_mbps: float | None = None
     uncovered_users: list[str] | None = None
 
+    @property
+    def hidden_misses(self) -> dict[str, float]:
+        """The lateness of the UE types that are above a limit which all packets together keep."""
+        kinds = self.by_ue_type.items() if self.met and self.by_ue_type else ()
+        return {name: kind.late_pct for name, kind in kinds if kind.late_pct > self.max_late_pct}
+
 
 class CellUse(Part):
     """`states` has "active", "idle", "transition" and "ssb", then the sleep levels by name."""
@@ -91,6 +97,11 @@ class Training(Part):
     trained_power_w: float | None = None
     interrupted: bool | None = None
     curve: list[CurvePoint] = []
+
+    @property
+    def did_harm(self) -> bool:
+        """Whether it ended with clearly more power than it began with."""
+        return (self.trained_power_w or 0) > 1.005 * (self.untrained_power_w or 0)
 
 
 class PacketReport(Report):

@@ -46,6 +46,8 @@ COUNTERS = Study(
     ("foresight",),
 )
 STUDIES: dict[str, Study] = {study.name: study for study in (PACKET, RRC, COUNTERS)}
+PYTHON_POLICY = "python"
+"""What reports call a user's function."""
 FIXED_POLICIES = tuple(dict.fromkeys(name for study in STUDIES.values() for name in study.policies))
 
 

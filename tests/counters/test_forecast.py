@@ -161,7 +161,8 @@ def test_holidays_do_not_lower_the_next_working_days_schedule(scenario, daily_lo
         return scheduled_capacity(tmp_path / name)
 
     usual = planned("usual", [])
-    assert planned("stated", [18, 21], ["2026-06-19", "2026-06-22"]) >= usual - 3
+    assert planned("unstated", [18]) < usual - 10
+    assert planned("stated", [18], ["2026-06-19"]) == pytest.approx(usual, abs=3)
 
 
 def test_a_schedule_is_as_careful_as_its_backtest_asks(scenario, daily_loads, table_of, tmp_path):

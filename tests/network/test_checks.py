@@ -21,6 +21,10 @@ def downloader(**keys):
     return {"ue_types": {"downloader": keys}}
 
 
+RARE = {
+    "deadline_ms": 0.5,
+    "traffic": {"model": "ftp3", "size_bytes": 10, "mean_interarrival_ms": 1e5},
+}
 ERRORS = [
     ("power-order", radio(idle_w=7), "`idle_w` (7 W) is above `active_w`"),
     ("power-order", radio(zoom={"in": {"active_w": 2}}), "less than idling"),
@@ -54,6 +58,31 @@ WARNINGS = [
     ("deadline-too-short", downloader(deadline_ms=1.2), "even in an empty network"),
     ("transmits-more-than-drawn", radio(tx_w=43), "43 W"),
     ("zoom-order", radio(zoom={"in": {"active_w": 7}}), "`in`"),
+    ("no-idle-power", radio(idle_w=None, zoom={"in": None}), "against full load"),
+    ("not-covered-by", {"cells": {"bs3": {"covered_by": ["bs1"]}}}, "1 user of `bs3`"),
+    (
+        "type-without-users",
+        users(mix={"downloader": 0.99, "rare": 0.01}) | {"ue_types": {"rare": RARE}},
+        "`rare` gets none of 5 users",
+    ),
+    (
+        "deadline-too-short",
+        users(mix={"downloader": 0.8, "rare": 0.2}) | {"ue_types": {"rare": RARE}},
+        "packets of `rare`",
+    ),
+    (
+        "maybe-lte",
+        {
+            "bands": {"b3": {"bandwidth_mhz": 10, "carrier_ghz": 1.8}},
+            "cells": {"bs1": {"band": "b3"}},
+        },
+        "named like an LTE band",
+    ),
+    (
+        "mixed-channels",
+        {"bands": {"access": {"carrier_ghz": 2}}, "cells": {"bs1": {"channel": "umi"}}},
+        "both are in use",
+    ),
     ("no-effect", users(indoor_pct=80), "`indoor_pct`"),
     (
         "uncovered-users",

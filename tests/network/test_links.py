@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 
 import greenctl
 from greenctl.network import propagation
+from greenctl.network.antennas import Antennas
 from greenctl.network.compile_packets import compile_in_steps, compile_packet_network
 from greenctl.network.links import find_links
 from greenctl.network.loads import estimate_loads
@@ -208,3 +209,11 @@ def test_links_are_found_again_only_when_something_behind_them_changes(compiled)
     ):
         assert not np.array_equal(compiled("urban-macro", **change).links.snr, first.snr)
         assert np.array_equal(compiled("urban-macro").links.snr, first.snr)
+
+
+def test_no_user_near_a_cell_falls_in_a_null_of_its_antenna():
+    one = np.ones(1)
+    antennas = Antennas(np.nan * one, 65 * one, 0 * one, 10 * one, 12 * one, np.array([10]))
+    null_m = 8.5 / np.tan(np.arcsin(np.sin(np.radians(12)) + np.array([0.2, 0.4, 0.6])))
+    gain_db = antennas.gain_db(np.zeros(3, int), np.outer(null_m, [1, 0]), np.array(1.5))
+    assert (gain_db > -40).all()

@@ -8,6 +8,7 @@ import shutil
 import numpy as np
 import pytest
 from gymnasium.utils.env_checker import check_env
+from gymnasium.wrappers.vector import NormalizeObservation, RecordEpisodeStatistics
 
 import greenctl
 
@@ -47,8 +48,40 @@ def test_the_vector_environment_steps_as_the_single_one_and_restarts(scenario):
         observation, reward, _, ended, _ = single.step(actions[0])
         assert vector.observation_space.contains(observations)
         assert (reward, ended) == (rewards[0], truncated[0])
-        assert (observation == (info["final_obs"] if ended else observations)[0]).all()
-    assert not vector.step(np.zeros(3, int))[3][0]
+        assert (observation == observations[0]).all()
+    _, rewards, _, truncated, _ = vector.step(np.zeros(3, int))
+    assert (rewards[0], truncated[0], vector._episodes.totals["slot"][0]) == (0, False, 0)
+
+
+def test_gymnasiums_vector_wrappers_and_partial_resets_work(scenario):
+    envs = greenctl.make_vector_env(scenario, 4, episode_s=0.1)
+    wrapped = RecordEpisodeStatistics(NormalizeObservation(envs))
+    wrapped.reset(seed=0)
+    for _ in range(200):
+        wrapped.step(np.zeros(4, int))
+    assert wrapped.episode_count >= 4
+    before = envs._episodes.totals["slot"].copy()
+    envs.reset(options={"reset_mask": np.array([True, False, False, False])})
+    assert envs._episodes.totals["slot"].tolist() == [0, *before[1:]]
+
+
+def test_a_negative_action_is_the_last_option(scenario):
+    env = greenctl.make_env(scenario, episode_s=0.5)
+    last = episode_return(env, lambda mask: mask.sum() - 1)
+    assert episode_return(env, lambda mask: -1) == last
+
+
+@pytest.mark.parametrize("jobs", [1, 2])
+def test_a_python_policy_can_be_swept_beside_others(scenario, tmp_path, jobs):
+    def awake(choice):
+        return 0
+
+    vary = {"ue_types.downloader.deadline_ms": [20, 30]}
+    rows = greenctl.sweep(scenario, vary, policy=[awake, "no-sleep"], jobs=jobs, out=tmp_path).rows
+    assert [row.name for row in rows] == ["awake", "no-sleep"] * 2
+    assert rows[0].power_w == pytest.approx(rows[1].power_w)
+    with pytest.raises(greenctl.InputError, match="name a new folder"):
+        greenctl.sweep(scenario, vary, policy=[lambda choice: -1, "no-sleep"], out=tmp_path)
 
 
 def test_stable_baselines_trains_with_masks(scenario):

@@ -1,6 +1,7 @@
 """Whole runs of the fixed policies, against figures known from elsewhere."""
 
 import json
+import re
 
 import numpy as np
 import pytest
@@ -147,3 +148,24 @@ def test_the_timeline_shows_each_ssb(examples, tmp_path):
         states = np.array(timeline["states"])[codes]
         first = np.flatnonzero(states == "ssb")[0] % 20
         assert set(states[first::20]) <= {"ssb", "active"}
+
+
+def with_a_meter(examples, deadline_ms):
+    traffic = {"model": "ftp3", "size_bytes": 100, "mean_interarrival_ms": 5000}
+    changes = {
+        "qos.max_late_pct": 1,
+        "ue_types.meter": {"deadline_ms": deadline_ms, "traffic": traffic},
+        "ue_groups.meters": {"mix": {"meter": 1}, "positions_m": [[150, 190]]},
+    }
+    return greenctl.load(examples / "three-cell.yaml", changes)
+
+
+def test_a_trickle_with_an_hours_deadline_does_not_set_the_length(examples):
+    report = greenctl.evaluate(with_a_meter(examples, 3_600_000), "wake-on-arrival")
+    assert report.simulated_s == pytest.approx(1200, rel=0.01)
+
+
+def test_a_comparison_names_a_ue_type_that_misses_the_limit(examples):
+    result = greenctl.compare(with_a_meter(examples, 0.5), policy="no-sleep")
+    assert result.rows[0].met
+    assert re.match(r"no-sleep: `meter` has [45]\d\.\d% late", result.warnings[0])

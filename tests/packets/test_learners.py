@@ -221,3 +221,16 @@ def test_a_rare_ue_type_does_not_pay_for_the_saving(examples, deadline_ms):
     for report in (greenctl.evaluate(scenario, "tuned"), greenctl.optimize(scenario, "ppo")):
         assert report.qos.by_ue_type["alarm"].late_pct <= 1
         assert report.energy.saving_pct > 60
+
+
+def test_the_report_says_when_training_did_harm(trained):
+    def said(factor):
+        training = trained[0].training
+        changed = training.model_copy(
+            update={"trained_power_w": factor * training.untrained_power_w}
+        )
+        with (out := console()).capture() as capture:
+            out.print(render(trained[0].model_copy(update={"training": changed})))
+        return "Training raised the power" in capture.get()
+
+    assert (said(1.03), said(0.99)) == (True, False)

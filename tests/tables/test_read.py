@@ -39,7 +39,7 @@ def column_of(table_of):
         CLEAN.encode("utf-16"),
         CLEAN.encode("utf-8-sig"),
         CLEAN.encode("cp1252"),
-        gzip.compress(CLEAN.encode()),
+        gzip.compress(CLEAN.encode(), mtime=0),
         CLEAN.replace("\n", "\r"),
         CLEAN.replace("\n", ",\r\n"),
         CLEAN.replace(",", ";").replace(".", ","),

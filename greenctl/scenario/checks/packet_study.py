@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from greenctl.problems import KeyPath, Problem
 from greenctl.scenario import limits, spectrum
 from greenctl.scenario.levels import ssb_ms
+from greenctl.scenario.models.channel import TR38901_MODELS
 from greenctl.scenario.models.scenario import Scenario
 from greenctl.scenario.parts import packet_cells
 from greenctl.scenario.studies import PACKET
@@ -22,6 +23,7 @@ def check(scenario: Scenario) -> Iterator[Problem]:
         yield from _frequencies(scenario)
         yield from _unused_channel_keys(scenario)
         yield from _synchronisation(scenario)
+        yield from _doubts(scenario)
 
 
 def _essentials(scenario: Scenario) -> Iterator[Problem]:
@@ -52,11 +54,11 @@ def _essentials(scenario: Scenario) -> Iterator[Problem]:
 
 
 def _bands_by_flatness(scenario: Scenario) -> set[tuple[str, bool]]:
-    """Return the bands in use, each with whether it is under the power law."""
+    """Return the bands in use, each with whether its model is flat: not one of TR 38.901."""
     if (channel := scenario.channel) is None:
         return set()
     cells = packet_cells(scenario).values()
-    return {(cell.band, (cell.channel or channel.model) == "power-law") for cell in cells}
+    return {(cell.band, (cell.channel or channel.model) not in TR38901_MODELS) for cell in cells}
 
 
 def _frequencies(scenario: Scenario) -> Iterator[Problem]:
@@ -91,6 +93,29 @@ def _unused_channel_keys(scenario: Scenario) -> Iterator[Problem]:
     for path in unused:
         message = f"`{path[-1]}` has no effect under {'the power law' if flat else 'TR 38.901'}"
         yield Problem("no-effect", path, message, "remove it, or change `channel.model`", "warning")
+
+
+def _doubts(scenario: Scenario) -> Iterator[Problem]:
+    """Find what is allowed, but more likely a slip that changes the saving."""
+    cells, in_use = packet_cells(scenario), _bands_by_flatness(scenario)
+    for name in dict.fromkeys(cell.radio for cell in cells.values()):
+        radio = scenario.radios.get(name)
+        if radio and radio.idle_w is None and scenario.control.idle:
+            message = f"radio {quoted(name)} has no `idle_w`, so savings are against full load"
+            hint = "state what it draws when awake with no traffic"
+            yield Problem("no-idle-power", ("radios", name), message, hint, "warning")
+    for name, band in scenario.bands.items():
+        is_real = (name, False) in in_use or ((name, True) in in_use and band.carrier_ghz)
+        is_open = not band.model_fields_set & {"rat", "band", "scs_khz"}
+        if is_real and is_open and name.lower() in spectrum.LTE_BANDS:
+            message = f"{quoted(name)} is named like an LTE band, but counts as no 3GPP band"
+            hint = "state `rat: lte`, or `rat: nr` if the name is chance"
+            yield Problem("maybe-lte", ("bands", name), message, hint, "warning")
+    if len({flat for _, flat in in_use}) > 1:
+        path = next(path for path, cell in cells.items() if cell.channel)
+        message = "the power law loses 0 dB at 1 m, and TR 38.901 over 30 dB, yet both are in use"
+        hint = "use one kind, or make up the difference in `antenna.gain_dbi`"
+        yield Problem("mixed-channels", (*path, "channel"), message, hint, "warning")
 
 
 def _synchronisation(scenario: Scenario) -> Iterator[Problem]:

@@ -8,6 +8,7 @@ from greenctl.scenario.models.base import Integer, Number, Percent, Positive, Se
 from greenctl.scenario.models.radios import Decibels
 
 ChannelModel = Literal["power-law", "uma", "umi", "rma"]
+TR38901_MODELS = ("uma", "umi", "rma")
 
 
 class Channel(Section):

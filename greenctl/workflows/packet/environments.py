@@ -1,6 +1,7 @@
 """Gymnasium environments from a scenario."""
 
 from greenctl.packets.environments import EnvironmentSpec
+from greenctl.packets.extents import longest_deadline
 from greenctl.problems import InputError
 from greenctl.scenario.models.scenario import Scenario
 from greenctl.scenario.studies import PACKET
@@ -16,7 +17,7 @@ def environment_spec(
     if not PACKET.is_in(scenario):
         raise InputError(f"an environment needs {PACKET.needs}")
     setup = prepare(scenario)
-    longest_s = max(kind.deadline_s for kind in setup.network.user_types)
+    longest_s = longest_deadline(setup.training) * setup.network.slot_s
     return EnvironmentSpec(
         blueprint=setup.training,
         seed=setup.seed,

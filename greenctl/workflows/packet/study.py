@@ -10,13 +10,13 @@ from greenctl.progress import Progress, silent
 from greenctl.results.outcome import Outcome
 from greenctl.results.packet import Training
 from greenctl.scenario.models.scenario import Scenario
+from greenctl.scenario.studies import PYTHON_POLICY
 from greenctl.workflows.differences import differences
 from greenctl.workflows.packet.outcome import Subject, packet_outcome
 from greenctl.workflows.packet.setup import PacketSetup
 from greenctl.workflows.packet.surfaces import DCCN_FILE, prepare_surfaces
 from greenctl.workflows.run_folder import SavedRun
 
-PYTHON_POLICY = "python"
 _NOT_TRAINED_ON = {"name", "simulation", "optimizers", "tariff", "variants", "tests"}
 _TRAINED_ON: dict[str, Any] = dict.fromkeys(Scenario.model_fields.keys() - _NOT_TRAINED_ON, True)
 _TRAINED_ON["simulation"] = {"slot_ms"}

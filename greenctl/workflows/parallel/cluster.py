@@ -128,6 +128,7 @@ def _count_workers(client: Any) -> int:
 
 
 def _submitter(client: Any) -> Callable[[Run], Any]:
+    import cloudpickle  # which also takes a Python policy along
     import dask
 
     @cache
@@ -143,7 +144,9 @@ def _submitter(client: Any) -> Callable[[Run], Any]:
         data = {path_text(keys): send(path) for keys, path in reader.files.items()}
         saved = send(run.policy.folder.resolve()) if isinstance(run.policy, SavedRun) else None
         key = f"greenctl-{secrets.token_hex(8)}"
-        return client.submit(_perform_here, __version__, pickle.dumps(run), data, saved, key=key)
+        return client.submit(
+            _perform_here, __version__, cloudpickle.dumps(run), data, saved, key=key
+        )
 
     return submit
 

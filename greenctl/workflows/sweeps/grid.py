@@ -1,10 +1,11 @@
 """From a scenario and what is asked of it to the runs of a comparison or a sweep, all checked."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import product
 from pathlib import Path
+from typing import Any
 
 from greenctl.problems import InputError
 from greenctl.progress import Progress, silent
@@ -34,7 +35,7 @@ class Request:
     axes: Sequence[Axis] = ()
     seeds: int | Axis | None = None
     """How many, from the scenario's own on, or which."""
-    policies: Sequence[str] = ()
+    policies: Sequence[str | Callable[..., Any]] = ()
     algos: Sequence[str] = ()
     variants: Sequence[str] = ()
     fixed: bool = False
@@ -66,7 +67,7 @@ class Grid:
 @dataclass(frozen=True)
 class _Contender:
     name: str
-    policy: str | None = None
+    policy: str | Callable[..., Any] | None = None
     algo: str | None = None
     """With neither, `name` is one of the file's variants."""
 
@@ -172,10 +173,16 @@ def _contenders(scenario: Scenario, request: Request) -> list[_Contender]:
         policies[:0] = STUDIES[_study(scenario, request)].policies
     contenders = [
         *(_Contender(name) for name in variants),
-        *(_Contender(Path(name).name or name, policy=name) for name in policies),
+        *(_Contender(_name_of(policy), policy=policy) for policy in policies),
         *(_Contender(name, algo=name) for name in algos),
     ]
     return _named_apart(list(dict.fromkeys(contenders)))
+
+
+def _name_of(policy: str | Callable[..., Any]) -> str:
+    if callable(policy):
+        return getattr(policy, "__name__", type(policy).__name__)
+    return Path(policy).name or policy
 
 
 def _named_apart(contenders: list[_Contender]) -> list[_Contender]:
@@ -184,6 +191,8 @@ def _named_apart(contenders: list[_Contender]) -> list[_Contender]:
     def renamed(one: _Contender) -> _Contender:
         if one.policy is None and one.algo is None:
             return one
+        if callable(one.policy):
+            return _Contender(f"{one.name} {contenders.index(one) + 1}", one.policy)
         is_folder = one.policy is not None and one.policy not in FIXED_POLICIES
         name = f"run {one.policy}" if is_folder else f"plain {one.name}"
         return _Contender(name, one.policy, one.algo)

@@ -21,6 +21,7 @@ from greenctl.results.sweeps import (
     Setting,
     Sweep,
 )
+from greenctl.scenario.wording import quoted
 
 _POWER_CI = "energy.mean_power_ci95_w"
 _WITH_INTERVALS = (POWER, "energy.saving_pct", "ris.net_saving_w", *COSTS.values())
@@ -44,7 +45,11 @@ class Measured:
             if part is not None
         }
         replications = getattr(report, "replication_power_w", ())
-        return cls(Figures(**scalars), replications, report.warnings or ())
+        misses = (
+            f"{quoted(name)} has {late_pct:.3g}% late, though all packets together keep the limit"
+            for name, late_pct in getattr(report.qos, "hidden_misses", {}).items()
+        )
+        return cls(Figures(**scalars), replications, [*(report.warnings or ()), *misses])
 
 
 @dataclass(frozen=True)

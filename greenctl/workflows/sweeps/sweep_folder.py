@@ -3,12 +3,14 @@
 import hashlib
 import json
 import re
+import secrets
 from collections.abc import Iterable
 from pathlib import Path
 
 from greenctl import __version__
 from greenctl.problems import InputError
 from greenctl.results.sweeps import Plan, PlannedPoint, Sweep
+from greenctl.scenario.studies import PYTHON_POLICY
 from greenctl.scenario.wording import counted
 from greenctl.workflows.run_folder import SavedRun, data_digests, open_run
 from greenctl.workflows.saving import check_free, write_file
@@ -17,6 +19,7 @@ from greenctl.workflows.sweeps.summary import Measured, summarize
 
 PLAN, RESULTS, SUMMARY, POINTS = "sweep.json", "results.csv", "summary.csv", "points"
 FORMAT = 1
+_THIS_PROCESS = secrets.token_hex(8)
 _POINT_FOLDER = re.compile(rf"{POINTS}/[\w-]+", re.ASCII)
 
 
@@ -70,6 +73,9 @@ def _planned(point: GridPoint) -> PlannedPoint:
     run, scenario = point.run, point.run.scenario
     saved = run.policy if isinstance(run.policy, SavedRun) else None
     policy = saved.report.policy if saved else str(run.algo or run.policy)
+    identity = dict(saved.files) if saved else None
+    if callable(run.policy):  # its code may have changed, so its points are never resumed
+        policy, identity = PYTHON_POLICY, {_THIS_PROCESS: f"{point.name} {id(run.policy)}"}
     apart = {"tests", "variants", "control", "simulation"}
     levers_off = [name for name, is_on in scenario.control if is_on is False]
     family = _digest(
@@ -78,7 +84,7 @@ def _planned(point: GridPoint) -> PlannedPoint:
         list(data_digests(scenario).values()),
         scenario.simulation.model_dump(exclude={"seed"}),
         scenario.control.deepest_sleep,
-        [run.study, policy, dict(saved.files) if saved else None],
+        [run.study, policy, identity],
     )
     seed = scenario.simulation.seed
     label = _slug("-".join([point.name, *map(str, point.values.values())]))
