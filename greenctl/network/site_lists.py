@@ -5,7 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import replace
-from functools import partial
+from functools import lru_cache, partial
 from itertools import chain
 
 import numpy as np
@@ -20,6 +20,7 @@ from greenctl.scenario.models.layout import Origin, SiteList
 from greenctl.scenario.wording import listed
 from greenctl.tables.errors import TableError
 from greenctl.tables.read import read_table
+from greenctl.tables.stamps import Stamps, stamps_of
 from greenctl.tables.table import Table
 
 
@@ -27,17 +28,21 @@ def _in_degrees(*names: str) -> tuple[str, ...]:
     return tuple(name + unit for name in names for unit in ("", "_deg", "(deg)", "[deg]", "(°)"))
 
 
+_NODE_NAMES = tuple(
+    f"{g}{node}{end}" for g in "eg" for node in ("nodeb", "nb") for end in (" name", "_name")
+)
 USUAL_HEADERS = {
-    "name": ("site_id", "site id", "site", "site_name", "site name", "name", "id"),
+    "name": ("site_id", "site id", "site", "site_name", "site name", *_NODE_NAMES, "name", "id"),
     "latitude": _in_degrees("latitude", "lat"),
     "longitude": _in_degrees("longitude", "lon", "lng", "long"),
 }
 ANTENNA_HEADERS = {
-    "azimuth_deg": r"azimuth|bearing",
-    "height_m": r"^(ant\w*\W*)?h(eigh)?t(?![a-z])(?!.*(amsl|asl|sea))",
-    "tilt_deg": r"tilt",
+    "azimuth_deg": r"azimuth|bearing|^(ant\w*\W*)?(azi?|dir|direction|orientation)$",
+    "height_m": r"^((ant\w*\W*)?h(eigh)?t(?![a-z])|hba|agl|rad\w*\W*cent)(?!.*(amsl|asl|sea))",
+    "tilt_deg": r"tilt|^[me]dt$",
 }
-_TILT_PARTS = (r"^m\W?tilt|^m_|mech", r"^e\W?tilt|^e_|elec|\bret\b")
+_TILT_PARTS = (r"^m\W?(tilt|dt)|^m_|mech", r"^e\W?(tilt|dt)|^e_|elec|\bret\b")
+_STEEPEST_USUAL_DEG = 20
 _IN_FEET = re.compile(r"(?i)(?<![a-z])(ft|feet)\b")
 OPENCELLID_HEADERS = ("radio", "mcc", "net", "cell")
 _CELLS_PER_ENODEB = 256
@@ -49,9 +54,14 @@ _NARROW = "keep fewer with `where`, or with `origin` and `within_m`"
 def read_sectors(sites: SiteList, most: int) -> list[Sector]:
     """Return up to `most` sectors, in the table's order. Raises ProblemsFound."""
     try:
-        return _read_sectors(sites, most)
+        return list(_read_once(sites.model_dump_json(), stamps_of([sites.file]), most))
     except TableError as error:
         raise ProblemsFound(error.problem(("layout", "site_list", "file"))) from error
+
+
+@lru_cache(maxsize=8)  # for the same reasons as a trace
+def _read_once(settings: str, stamps: Stamps, most: int) -> list[Sector]:
+    return _read_sectors(SiteList.model_validate_json(settings), most)
 
 
 def _read_sectors(sites: SiteList, most: int) -> list[Sector]:
@@ -83,6 +93,10 @@ def _read_sectors(sites: SiteList, most: int) -> list[Sector]:
 
     azimuth = optional("azimuth_deg", -360, 360) % 360
     height, tilt = optional("height_m", 1.5, 1000), optional("tilt_deg", -90, 90)
+    if (np.abs(tilt) > _STEEPEST_USUAL_DEG).mean() > 0.5 and sites.columns.tilt_deg is None:
+        message = f"{table.path} has tilts of up to {np.nanmax(np.abs(tilt)):g} degrees"
+        hint = "divide tenths of a degree by 10; if these are right, name `columns.tilt_deg`"
+        raise TableError(message, hint)
     # An export has a row for each carrier or technology, and those are one sector.
     places = np.column_stack([position, np.nan_to_num(azimuth, nan=-1)])
     rows = np.sort(np.unique(places, axis=0, return_index=True)[1])

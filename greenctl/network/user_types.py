@@ -1,6 +1,7 @@
 """UE types: their deadlines, and their traffic as files or as a captured trace."""
 
 import re
+from functools import lru_cache
 
 import numpy as np
 
@@ -11,6 +12,7 @@ from greenctl.scenario.models.scenario import Scenario
 from greenctl.scenario.models.traffic import TraceTraffic
 from greenctl.scenario.parts import packet_groups
 from greenctl.scenario.wording import counted
+from greenctl.tables.stamps import Stamps, stamps_of
 
 FEWEST_PACKETS = 10
 LARGEST_PACKET_BYTES = 1e12
@@ -53,11 +55,17 @@ def _compile_user_type(scenario: Scenario, name: str) -> UserType:
     from greenctl.tables.errors import TableError
 
     try:
-        trace = read_trace(traffic)
+        trace = _read_once(traffic.model_dump_json(), stamps_of([traffic.file]))
     except TableError as error:
         raise ProblemsFound(error.problem(("ue_types", name, "traffic", "file"))) from error
     gap_s = float(trace.time_s[-1]) / (len(trace.time_s) - 1)
     return UserType(name, deadline_s, float(trace.size_bits.mean()), gap_s, trace)
+
+
+# Besides the time that it saves: polars hangs in a forked process, as of AsyncVectorEnv.
+@lru_cache(maxsize=64)
+def _read_once(settings: str, stamps: Stamps) -> Trace:
+    return read_trace(TraceTraffic.model_validate_json(settings))
 
 
 def _scale(header: str, units: dict[str, float]) -> float:

@@ -10,6 +10,11 @@ def four_digits(value: float) -> str:
     return f"{value:,.0f}" if abs(value) >= 1000 else f"{value:#.4g}".rstrip(".")
 
 
+def percent(value: float) -> str:
+    """Return a share with two decimals, or with more where it would show as 0."""
+    return f"{value:.2g}%" if 1e-4 <= value < 0.01 else f"{value:.2f}%"
+
+
 def yearly(energy: Energy) -> str:
     """Return a year's energy, with its cost and CO2 where there is a tariff."""
     parts = [f"{four_digits(energy.kwh_per_year)} kWh"]

@@ -6,6 +6,7 @@ from itertools import islice
 from rich.console import Group, RenderableType
 from rich.text import Text
 
+from greenctl.render.amounts import percent
 from greenctl.render.console import BAD, CAUTION, FAINT, GOOD, plain, table
 from greenctl.results.counters import CounterBaseline, CounterReport
 from greenctl.scenario.wording import counted
@@ -35,7 +36,7 @@ def _verdict(report: CounterReport) -> Iterator[Text]:
         f" {', '.join(saved)} in {span}"
     )
     yield Text.assemble(plain(f"{report.scenario}: ", "bold"), plain(saving))
-    short = f": short in {qos.shortfall_pct:.2f}% of periods (limit {qos.max_shortfall_pct:g}%)"
+    short = f": short in {percent(qos.shortfall_pct)} of periods (limit {qos.max_shortfall_pct:g}%)"
     if qos.congested_pct > qos.max_shortfall_pct:
         short += f", besides {qos.congested_pct:.2f}% congested with everything on"
     yield Text.assemble(("QoS met", GOOD) if qos.met else ("QoS missed", BAD), short)

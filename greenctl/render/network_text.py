@@ -7,8 +7,8 @@ from rich.text import Text
 
 from greenctl.render import coverage_text, ladder_text
 from greenctl.render.console import CAUTION, FAINT, plain, table
-from greenctl.results.network import ChannelView, NetworkView, PacketView, PresetView, RadioView
-from greenctl.scenario.wording import counted
+from greenctl.results.network import ChannelView, NetworkView, PacketView, PresetView
+from greenctl.scenario.wording import counted, listed
 
 MOST_RADIOS, MOST_ROWS = 6, 20
 ORIGINS = {
@@ -25,7 +25,7 @@ def render(view: NetworkView, everything: bool = False) -> RenderableType:
     parts: list[RenderableType] = [Group(*_headline(view))]
     parts += [_preset(name, preset) for name, preset in list(view.presets.items())[:most_radios]]
     if packet := view.packet:
-        parts += map(_radio, packet.radios[:most_radios])
+        parts += (_radio(packet, index) for index in range(len(packet.radios))[:most_radios])
         if more := len(packet.radios) - len(packet.radios[:most_radios]):
             parts.append(plain(f"{counted(more, 'more radio')}: see --all.", FAINT))
         parts += [
@@ -94,8 +94,10 @@ def _preset(name: str, preset: PresetView) -> RenderableType:
     return Group(Text.assemble(plain(f"Preset of {name}", "bold"), f"  {preset.source}"), rows)
 
 
-def _radio(radio: RadioView) -> RenderableType:
-    facts = counted(radio.cells, "cell")
+def _radio(packet: PacketView, index: int) -> RenderableType:
+    radio = packet.radios[index]
+    bands = dict.fromkeys(cell.band for cell in packet.cells.values() if cell.radio == index)
+    facts = f"{counted(radio.cells, 'cell')} on {listed(bands)}"
     if radio.ssb_period_ms:
         facts += f", awake for a {radio.ssb_ms:.3g} ms SSB every {radio.ssb_period_ms:g} ms"
     rows = table("State", "", "Power W", "Round trip ms", "Break-even ms", text_columns=2)
@@ -115,7 +117,7 @@ def _radio(radio: RadioView) -> RenderableType:
             "never" if level.break_even_ms is None else f"{level.break_even_ms:,.2f}",
             style=FAINT if too_long else None,
         )
-    return Group(Text.assemble(plain(f"Radio {radio.name}", "bold"), f"  {facts}"), rows)
+    return Group(Text.assemble(plain(f"Radio {radio.name}", "bold"), plain(f"  {facts}")), rows)
 
 
 def _user_types(packet: PacketView) -> RenderableType:

@@ -55,7 +55,7 @@ def _verdict(report: PacketReport) -> Iterator[Text]:
 
 
 def _against_rules(report: PacketReport) -> Iterator[Text]:
-    if not report.baselines or report.policy == "dccn":
+    if not report.baselines:
         return
     name = report.better_baseline or "tuned"
     rival = report.baselines[name]

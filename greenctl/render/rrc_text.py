@@ -3,7 +3,7 @@
 from rich.console import Group, RenderableType
 from rich.text import Text
 
-from greenctl.render.amounts import yearly
+from greenctl.render.amounts import percent, yearly
 from greenctl.render.console import BAD, CAUTION, FAINT, GOOD, plain, table
 from greenctl.results.rrc import CartTraining, RrcBaseline, RrcCellReport, RrcReport, Studies
 from greenctl.scenario.wording import counted, listed
@@ -31,7 +31,7 @@ def _verdict(report: RrcReport) -> RenderableType:
         f"{energy.no_sleep_power_w:,.2f} W with everything on"
     )
     worst = (
-        f": the worst cell is short {qos.worst_cell_shortfall_pct:.2f}% of the time "
+        f": the worst cell is short {percent(qos.worst_cell_shortfall_pct)} of the time "
         f"(limit {qos.max_shortfall_pct:g}%)"
     )
     lines = [

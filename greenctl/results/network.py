@@ -76,6 +76,7 @@ class CellView(Part):
     y_m: float
     azimuth_deg: float | None = None
     height_m: float | None = None
+    tilt_deg: float | None = None
     band: str
     radio: int
     """Index into `radios`."""

@@ -1,4 +1,5 @@
 import json
+import re
 
 import numpy as np
 import pytest
@@ -177,3 +178,14 @@ def test_energy_of_other_days_stops_only_the_calibration(metered, tmp_path):
     assert greenctl.evaluate(path, "foresight").held_out.scored_periods == 24 * 24
     with pytest.raises(InputError, match="when there are no counters"):
         greenctl.calibrate(path)
+
+
+@pytest.mark.parametrize(("lag", "side"), [(1, "earlier"), (-1, "later"), (0, None)])
+def test_a_meter_out_of_step_is_brought_into_step(metered, lag, side):
+    def spoil(energy):
+        energy |= {name: np.roll(values, lag) for name, values in energy.items()}
+
+    result = fitted(metered(MIXED, spoil=spoil))
+    radio = result.radios["rru"]
+    assert (radio.active_w.fitted, radio.idle_w.fitted) == pytest.approx(TRUE["rru"], rel=0.03)
+    assert re.findall(r"one period (\w+)", " ".join(result.notes)) == [side] * bool(side)

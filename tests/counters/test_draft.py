@@ -98,3 +98,9 @@ def test_a_time_that_ends_its_period_is_read_as_that(cli, write, header, start):
     assert greenctl.evaluate("pm.yaml", "foresight").export.start == start
     stated = greenctl.evaluate("pm.yaml", "foresight", set={"counters.time_marks": "start"})
     assert stated.export.start == "2026-06-01 00:00"
+
+
+def test_a_last_period_that_ends_early_is_left_out(cli, write):
+    export = hourly("End Time,Cell,PRB %,Band", {"a": "L8"}) + "\n2026-06-03 23:10,a,3,L8"
+    cli("init", "--from", write("pm.csv", export))
+    assert greenctl.evaluate("pm.yaml", "foresight").export.end == "2026-06-03 23:00"

@@ -99,3 +99,31 @@ def test_an_outage_is_not_scheduled_again_but_a_routine_is(cli, scenario, daily_
     cli("optimize", scenario(loads, {"blank": "off", "holdout_days": 3}), "--out", "plan")
     off = pl.read_csv("plan/schedule.csv").filter(carrier="off").select("cell", "from", "until")
     assert off.rows() == [("nightly", "2026-06-15 01:00", "2026-06-15 05:00")]
+
+
+@pytest.mark.parametrize(("days", "is_off"), [(19, False), (20, False), (21, True), (22, True)])
+def test_a_weekday_routine_is_scheduled_on_weekdays_only(cli, scenario, daily_loads, days, is_off):
+    loads = daily_loads(3, days)
+    loads["c00"].reshape(-1, 24)[np.arange(days) % 7 < 5, 1:5] = np.nan
+    cli("optimize", scenario(loads, {"blank": "off", "holdout_days": 3}), "--out", "plan")
+    assert ("off" in pl.read_csv("plan/schedule.csv")["carrier"]) == is_off
+
+
+def test_an_outage_of_zeros_does_not_lower_the_plan_a_week_later(cli, scenario, daily_loads):
+    def at_noon(folder):
+        rows = pl.read_csv(f"{folder}/schedule.csv").filter(cell="c00")
+        return rows.filter(pl.col("from") <= "2026-06-23 12:00")["capacity_pct"][-1]
+
+    loads = daily_loads(30, 22)
+    cli("optimize", scenario(loads, {"holdout_days": 3}), "--out", "usual")
+    loads["c00"][15 * 24 + 9 : 15 * 24 + 14] = 0
+    cli("optimize", scenario(loads, {"holdout_days": 3}), "--out", "after")
+    assert at_noon("after") >= at_noon("usual")
+
+
+def test_a_cell_that_knows_only_a_weekend_stays_on_for_monday(cli, scenario, daily_loads):
+    loads = daily_loads(5, 21)
+    loads["c00"][:-48] = np.nan
+    cli("optimize", scenario(loads, {"holdout_days": 3}), "--out", "plan")
+    least = pl.read_csv("plan/schedule.csv").group_by("cell").agg(pl.min("capacity_pct"))
+    assert least.filter(capacity_pct=100)["cell"].to_list() == ["c00"]

@@ -55,7 +55,7 @@ def test_rows_with_azimuths_are_sectors_and_keep_their_names(compiled, write):
 
 def test_a_workbook_with_heights(compiled, tmp_path):
     book = openpyxl.Workbook()
-    for row in [("Our sites",), (), ("Mast", "N", "E", "AGL"), ("a", 1, 2, 40), ("a", 1.01, 2, 15)]:
+    for row in [("Our sites",), (), ("Mast", "N", "E", "Up"), ("a", 1, 2, 40), ("a", 1.01, 2, 15)]:
         book.active.append(row)
     book.save(tmp_path / "sites.xlsx")
     columns = {"name": "Mast", "latitude": "N", "longitude": "E"}
@@ -66,7 +66,7 @@ def test_a_workbook_with_heights(compiled, tmp_path):
         )
 
     assert network().cells.names == ("a", "a#2")
-    assert (network().links.snr[:, 0] != network(height_m="AGL").links.snr[:, 0]).all()
+    assert (network().links.snr[:, 0] != network(height_m="Up").links.snr[:, 0]).all()
 
 
 def test_the_melbourne_sites(compiled, shared):
@@ -120,6 +120,8 @@ def test_a_bad_trace_is_reported_together_with_coverage(findings, write, rows, p
         ("Ant Azimuth,Antenna Height,M-Tilt,E-Tilt", "30,45,2,6"),
         ("Bearing,Height (ft),Downtilt,Ground Height", "30,147.638,8,300"),
         ("azimuth_deg,height_m,Mechanical Tilt,Electrical Tilt", "30,45,0,8"),
+        ("Direction,HBA,MDT,EDT", "30,45,3,5"),
+        ("AZI,Rad Center (ft),Tilt,Antenna Height AMSL", "30,147.638,8,300"),
     ],
 )
 def test_an_antennas_columns_are_found(scenario_file, write, headers, values):
@@ -132,3 +134,8 @@ def test_an_antennas_columns_are_found(scenario_file, write, headers, values):
 def test_two_columns_of_azimuths_are_not_guessed_between(findings, write):
     write("sites.csv", "Site,Lat,Lon,Azimuth planned,Azimuth built\na,52,13,30,40\n")
     assert "columns.azimuth_deg" in findings("urban-macro", **listed())["table-column"].hint
+
+
+def test_tilts_in_tenths_of_a_degree_are_refused(findings, write):
+    write("sites.csv", "eNodeB Name,Lat,Lon,electricalAntennaTilt\na,52,13,40\n")
+    assert "tenths" in findings("urban-macro", **listed())["table-value"].hint

@@ -4,6 +4,8 @@ import pickle
 import re
 import runpy
 import shutil
+import subprocess
+import sys
 
 import numpy as np
 import pytest
@@ -152,3 +154,17 @@ def test_rewards_add_up_to_the_energy_and_the_late_packets(examples):
     saved = env.setup.reference_w * sim.run["now"][0] - sim.usage["energy"].sum()
     assert late > 0
     assert total == pytest.approx(saved / 1100 - 5 * late)
+
+
+FORKING = """
+import sys, gymnasium, greenctl
+envs = gymnasium.vector.AsyncVectorEnv([lambda: greenctl.make_env(sys.argv[1])] * 2)
+print(len(envs.reset(seed=0)[0]))
+envs.close()
+"""
+
+
+@pytest.mark.parametrize("example", ["phone-traces", "site-list"])
+def test_environments_that_read_tables_run_in_other_processes(examples, example):
+    command = [sys.executable, "-c", FORKING, examples / f"{example}.yaml"]
+    assert subprocess.run(command, capture_output=True, timeout=100).stdout.split() == [b"2"]

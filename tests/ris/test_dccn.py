@@ -124,3 +124,11 @@ def test_a_saved_run_repeats_without_torch(example, tmp_path):
         str(report.ris.share_of_optimum),
         "False",
     ]
+
+
+def test_dccn_is_set_beside_the_best_phases(example):
+    changes = UNTRAINED | {"simulation.duration_s": 5}
+    report = greenctl.optimize(example, "dccn", set=changes)
+    best = greenctl.evaluate(example, "tuned", set=changes)
+    assert report.baselines["tuned"].energy.mean_power_w == best.energy.mean_power_w
+    assert report.better_baseline == "tuned"

@@ -18,6 +18,7 @@ from greenctl.problems import Problem, ProblemsFound
 IDLE, LOAD, OFF, MODES = range(4)
 """A radio's figures, in order. The saving modes follow one another from MODES."""
 OVERHEAD = -1
+_FAR_BETTER, _LEAST_SPARE_PERIODS, _PERIODS_SAMPLED = 0.7, 24, 20_000
 
 
 @dataclass(frozen=True)
@@ -39,6 +40,28 @@ class RadioModel:
     """Without the stations' own terms."""
     stated_error: float
     """Of the figures that the scenario states."""
+
+
+def periods_out_of_step(fleet: Fleet, meters: Meters) -> int:
+    """Return 1 or -1 if the energy, moved by that many periods, fits the load far better.
+
+    That happens where only one export's times end their periods. Only training days count.
+    """
+    training = max(fleet.readings.holdout_start - meters.first, 0) // meters.factor
+    lags, errors, fitted = (0, 1, -1), np.zeros(3), 0
+    powers = np.stack([meters.moved(lag).power[:, :training] for lag in lags], axis=2)
+    per_radio = MODES + len(fleet.readings.saving_modes)
+    for number in range(len(meters.names)):
+        cells = np.flatnonzero(meters.of_cell == number)
+        columns = _station(fleet, meters, number, cells, np.arange(len(cells)), per_radio).shared
+        rows = np.column_stack([powers[number], columns[:training]]).astype(np.float64)
+        power, loads = np.hsplit(rows[~np.isnan(rows).any(axis=1)], [len(lags)])
+        if len(loads) > _LEAST_SPARE_PERIODS + loads.any(axis=0).sum():
+            errors += np.abs(power - loads @ np.linalg.lstsq(loads, power)[0]).sum(axis=0)
+            fitted += len(loads)
+        if fitted >= _PERIODS_SAMPLED:
+            break
+    return lags[errors.argmin()] if errors.min() < _FAR_BETTER * errors[0] else 0
 
 
 def calibrate_radios(fleet: Fleet, meters: Meters, relative: bool) -> RadioModel:

@@ -78,6 +78,11 @@ class Fleet:
         return max(self.readings.clock.count(self.counters.min_dwell_min * 60), 1)
 
     @cached_property
+    def is_rest_day(self) -> NDArray[np.bool_]:
+        """By period: whether it is on a weekend or a holiday."""
+        return self.readings.clock.on_rest_days(self.counters.holidays, weekends=True)
+
+    @cached_property
     def converts_by_volume(self) -> bool:
         return bool(_volume_per_load(self.readings).any())
 

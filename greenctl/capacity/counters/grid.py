@@ -1,6 +1,6 @@
 """Rows, in any order and with repeats and gaps, laid out as [owner, period] arrays."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import polars as pl
@@ -50,6 +50,7 @@ def to_grid(rows: Rows, zone: str | None, marks_ends: bool, period_s: int | None
         raise TableError(f"{step_text(period_s)} is no multiple of a step of {step_text(odd)}")
     if marks_ends and steps.max() > step_s:
         raise TableError("times that end their periods need one step", "export the start times")
+    rows = _without_partial_end(rows, step_s) if marks_ends else rows
     start_s, period = _periods(rows, step_s)
     start_s -= step_s * marks_ends
     factor = (period_s or step_s) // step_s
@@ -113,6 +114,21 @@ def _steps(rows: Rows, period_s: int | None) -> NDArray[np.int64]:
         pl.col("len") >= 24, pl.col("len") > 0.9 * pl.col("len").sum().over("owner")
     )
     return np.unique(np.append(steady["gap"].to_numpy(), np.array(usual))).astype(np.int64)
+
+
+def _without_partial_end(rows: Rows, step_s: int) -> Rows:
+    """Leave out a last period that the export cut short."""
+    is_whole = rows.time_s < rows.time_s.max()
+    length_s = (rows.time_s.max() - rows.time_s.max(where=is_whole, initial=0)) % step_s
+    if not is_whole.any() or min(length_s, step_s - length_s) <= _LATE_SHARE * step_s:
+        return rows
+    return replace(
+        rows,
+        owner=rows.owner[is_whole],
+        time_s=rows.time_s[is_whole],
+        offset_s=None if rows.offset_s is None else rows.offset_s[is_whole],
+        values={name: values[is_whole] for name, values in rows.values.items()},
+    )
 
 
 def _periods(rows: Rows, step_s: int) -> tuple[int, NDArray[np.int32]]:

@@ -1,6 +1,6 @@
 """Measured energy by station, on the periods of the counters."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import NDArray
@@ -36,6 +36,11 @@ class Meters:
     """These periods start at the counters' period `first`, and each spans `factor` of them."""
     unmatched: list[str]
     """Metered stations without cells."""
+
+    def moved(self, periods: int) -> "Meters":
+        """Return the readings as those of so many periods later."""
+        padded = np.pad(self.power, ((0, 0), (abs(periods),) * 2), constant_values=np.nan)
+        return replace(self, power=padded[:, abs(periods) - periods :][:, : self.power.shape[1]])
 
 
 def read_meters(fleet: Fleet, energy: MeasuredEnergy) -> Meters:

@@ -7,7 +7,8 @@ from greenctl.capacity.counters.clock import HOUR_S
 from greenctl.capacity.counters.fleet import Fleet
 
 SILENT_H = 2
-_ROUTINE_DAYS, _LEAST_ROUTINE_DAYS = 7, 3
+_IN_USE = 0.05
+_ROUTINE_DAYS, _LEAST_ROUTINE_DAYS = 14, 3
 
 
 def silent_covers(fleet: Fleet, origins: NDArray[np.int64]) -> NDArray[np.bool_]:
@@ -49,16 +50,32 @@ def operator_off(fleet: Fleet, periods: NDArray[np.int64]) -> NDArray[np.bool_]:
 
 
 def _routinely_off(fleet: Fleet, periods: NDArray[np.int64]) -> NDArray[np.bool_]:
-    """Mark where a carrier was off at this time on the last day, and on most before it.
+    """Mark where a carrier was off at this time on the last day of the same kind, and on most.
 
     A day counts only if the carrier also reported in it: otherwise it was out of service.
     """
-    readings, clock = fleet.readings, fleet.readings.clock
-    days_off, earlier = [], periods
+    readings, clock, rest = fleet.readings, fleet.readings.clock, fleet.is_rest_day
+    latest = np.zeros((len(readings.load), len(periods)), dtype=bool)
+    any_days, like_days_off = np.zeros((2, *latest.shape), dtype=np.int64)
+    like_days, earlier = np.zeros(len(periods), dtype=np.int64), periods
     for _ in range(min(clock.periods // clock.per_day, _ROUTINE_DAYS)):
         earlier = clock.day_before[earlier].clip(0, clock.periods - 1)
         day = readings.load[:, earlier[0] : earlier[0] + clock.per_day]
-        days_off.append(readings.already_off[:, earlier] & (day >= 0).any(axis=1, keepdims=True))
-    if len(days_off) < _LEAST_ROUTINE_DAYS:
-        return np.zeros((len(readings.load), len(periods)), dtype=bool)
-    return days_off[0] & (np.sum(days_off, axis=0) >= max(len(days_off) / 2, _LEAST_ROUTINE_DAYS))
+        off = readings.already_off[:, earlier] & (day >= 0).any(axis=1, keepdims=True)
+        is_like = rest[earlier] == rest[periods]
+        latest |= off & is_like & (like_days == 0)
+        any_days, like_days_off = any_days + off, like_days_off + (off & is_like)
+        like_days += is_like
+    return latest & (2 * like_days_off > like_days) & (any_days >= _LEAST_ROUTINE_DAYS)
+
+
+def without_dropouts(fleet: Fleet) -> NDArray[np.float32]:
+    """Return the load with no reading where it is exactly 0, a day after it was in use."""
+    load, before = fleet.readings.load, fleet.readings.clock.day_before
+    cell, period = np.nonzero(load == 0)
+    dropped = (before[period] >= 0) & (load[cell, before[period]] > _IN_USE)
+    if fleet.counters.zero == "idle" or not dropped.any():
+        return load
+    load = load.copy()
+    load[cell[dropped], period[dropped]] = np.nan
+    return load

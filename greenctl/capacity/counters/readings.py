@@ -22,6 +22,7 @@ from greenctl.problems import Problem, ProblemsFound
 from greenctl.results.counters import ExportQuality
 from greenctl.scenario.models.counters import Counters, names_in
 from greenctl.scenario.wording import counted, quoted
+from greenctl.tables.stamps import Stamps, stamps_of
 
 _READING_KEYS = {"file", "columns", "load_unit", "time_format", "timezone", "period_min"}
 _READING_KEYS |= {"sheet", "encoding", "time_marks", "blank", "holdout_days"}
@@ -47,13 +48,12 @@ class Readings:
 def read_counters(counters: Counters) -> Readings:
     """Read the export. Raises ProblemsFound."""
     with blamed_on("counters", "file"):
-        states = [path.stat() for path in files_in(counters.file) if path.exists()]
-        stamps = tuple((state.st_mtime_ns, state.st_ctime_ns, state.st_size) for state in states)
+        stamps = stamps_of(files_in(counters.file))
         return _read(counters.model_dump_json(include=_READING_KEYS), stamps)
 
 
 @lru_cache(maxsize=1)  # The checks, the run and each point of a sweep all ask for the same export.
-def _read(settings: str, stamps: object) -> Readings:
+def _read(settings: str, stamps: Stamps) -> Readings:
     counters = Counters.model_validate_json(settings)
     columns = counters.columns
     loads = LoadReader(counters)

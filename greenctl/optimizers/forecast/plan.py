@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from greenctl.capacity.counters.clock import HOUR_S
 from greenctl.capacity.counters.features import History, features_of
 from greenctl.capacity.counters.fleet import Fleet
-from greenctl.capacity.counters.outages import silent_covers
+from greenctl.capacity.counters.outages import silent_covers, without_dropouts
 from greenctl.capacity.counters.planner import Plan, Planner
 from greenctl.capacity.counters.scoring import allowed_shortfalls, score_plan
 from greenctl.optimizers.forecast.model import centre_and_spread
@@ -49,6 +49,8 @@ def run_forecast(fleet: Fleet, policy: CounterPolicy, day_ahead: bool) -> Planne
     origins = origins_of(fleet, periods, clock.periods, day_ahead)
     centre, spread = forecast(history_of(fleet, policy), [model], periods * 0, periods, origins)
     centre[silent_covers(fleet, origins)] = np.nan
+    if day_ahead:
+        centre[_know_no_working_day(fleet, periods, origins)] = np.nan
     stretch = origins if day_ahead else (periods - start) // clock.count(HOUR_S)
     firsts = np.flatnonzero(np.diff(stretch, prepend=-1)).tolist()
     limit = fleet.scenario.qos.max_shortfall_pct / 100
@@ -72,6 +74,19 @@ def run_forecast(fleet: Fleet, policy: CounterPolicy, day_ahead: bool) -> Planne
     return Planned(plan, need)
 
 
+def _know_no_working_day(fleet: Fleet, periods: NDArray, origins: NDArray) -> NDArray[np.bool_]:
+    """Mark the working periods of cells that have seen only rest days in the week before."""
+    load, per_day, is_working = (
+        fleet.readings.load,
+        fleet.readings.clock.per_day,
+        ~fleet.is_rest_day,
+    )
+    distinct, which = np.unique(origins, return_inverse=True)
+    weeks = (np.s_[max(origin - 7 * per_day, 0) : origin] for origin in distinct)
+    seen = np.array([((load[:, week] >= 0) & is_working[week]).sum(axis=1) for week in weeks])
+    return (seen.T[:, which] < per_day / 2) & is_working[periods]
+
+
 def _enough(fleet: Fleet, margin: float, centre: NDArray, spread: NDArray, least: float) -> float:
     """Return a correction with which day-ahead plans of the held-out days would keep the limit."""
     start, limit = fleet.readings.holdout_start, fleet.scenario.qos.max_shortfall_pct / 100
@@ -89,7 +104,7 @@ def history_of(fleet: Fleet, policy: CounterPolicy) -> History:
     readings = fleet.readings
     users = readings.users if policy.reads_users else None
     rest = readings.clock.on_rest_days(fleet.counters.holidays, policy.reads_weekends)
-    return History(readings.load, users, readings.clock, policy.min_history_h, rest)
+    return History(without_dropouts(fleet), users, readings.clock, policy.min_history_h, rest)
 
 
 def origins_of(

@@ -53,6 +53,9 @@ def calibrate(scenario: Scenario) -> Calibrated:
             raise ProblemsFound(Problem("needs-energy", (), message, hint))
         fleet = compile_fleet(scenario)
         meters = read_meters(fleet, energy)
+        is_stated = energy.time_marks or fleet.counters.time_marks
+        lag = 0 if is_stated else model.periods_out_of_step(fleet, meters)
+        meters = meters.moved(lag)
         result = model.calibrate_radios(fleet, meters, energy.unit == "relative")
     figures = FittedFigures(fleet, result, energy.unit == "relative")
     radios = {name: figures.of_radio(number) for number, name in enumerate(result.radios)}
@@ -67,7 +70,7 @@ def calibrate(scenario: Scenario) -> Calibrated:
         held_out_periods=int(result.periods.sum()),
         radios=radios,
         station_overhead_w=figures.overhead(),
-        notes=[*figures.notes, *_notes(meters, result)],
+        notes=[*figures.notes, *_notes(meters, result, lag)],
         next_steps=list(next_steps(radios)),
     )
     export = fleet.readings.quality
@@ -80,7 +83,13 @@ def calibrate(scenario: Scenario) -> Calibrated:
     return Calibrated(report, files)
 
 
-def _notes(meters: Meters, result: model.RadioModel) -> Iterator[str]:
+def _notes(meters: Meters, result: model.RadioModel, lag: int) -> Iterator[str]:
+    if lag:
+        which, side = ("counters'", "later") if lag > 0 else ("energy's", "earlier")
+        yield (
+            f"The energy fits far better one period {side}, and was moved there: the {which} times"
+            " seem to end their periods. If so, state `time_marks: end` for them."
+        )
     for name, load in zip(result.radios, result.highest_load, strict=True):
         if 0 < load < _FAR_FROM_FULL_LOAD:
             yield f"The load of {quoted(name)} peaks at {load:.0%}, so `active_w` is extrapolated."

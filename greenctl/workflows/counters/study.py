@@ -95,7 +95,8 @@ class _Backtest:
     def of_forecast(self, name: str, policy: CounterPolicy, **parts: Any) -> Outcome:
         fleet, per_day = self.fleet, self.fleet.readings.clock.per_day
         self.progress("Backtest", 0, "a day ahead")
-        ahead = run_forecast(fleet, policy, day_ahead=True).plan
+        planned = run_forecast(fleet, policy, day_ahead=True)
+        ahead, unplanned = planned.plan, np.isnan(planned.need[:, -per_day:]).mean()
         day_ahead = self.tester.summary(self.tester.score(ahead[:, :-per_day]))
         self.files["schedule.csv"] = schedule_csv(fleet, ahead[:, -per_day:])
         self.files[POLICY_FILE] = policy.model_dump_json().encode()
@@ -107,6 +108,11 @@ class _Backtest:
             self.warnings.append(
                 f"the training days are too few to show that the limit holds, so {what} stays at"
                 " full capacity: export more days or more cells"
+            )
+        elif unplanned > 0.5:
+            self.warnings.append(
+                "most cells have too little recent history to plan the next day, so schedule.csv"
+                " keeps them at full capacity: export the last week or more"
             )
         if silent := [fleet.names[cell] for cell in np.flatnonzero(silent_at_end(fleet))]:
             self.warnings.append(

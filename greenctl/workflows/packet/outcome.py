@@ -108,19 +108,21 @@ def _trace_warnings(network: PacketNetwork) -> Iterator[str]:
 
 def packet_outcome(setup: PacketSetup, subject: Subject) -> Outcome:
     is_fixed = subject.name in PACKET.policies
-    rivals = {
-        name: setup.fixed_policy(name) for name in ("no-sleep",) * is_fixed or PACKET.policies
-    }
-    policies: dict[str, Policy] = {**rivals, subject.name: subject.policy}
+    rivals = ("no-sleep",) if is_fixed else PACKET.policies
+    setups = dict.fromkeys([*rivals, subject.name], setup)
+    if subject.name == "dccn":  # it is `tuned` with learned phases, so its rival has the best ones
+        setups["tuned"] = setup.with_best_phases()
+    policies: dict[str, Policy] = {name: setups[name].fixed_policy(name) for name in rivals}
+    policies[subject.name] = subject.policy
     measurements: dict[str, Measurement] = {}
     for name, policy in policies.items():
         setup.progress("evaluating", len(measurements) / len(policies), name)
         started = time.perf_counter()
-        measurements[name] = setup.measure(policy)
+        measurements[name] = setups[name].measure(policy)
     seconds, own = time.perf_counter() - started, measurements[subject.name]
     no_sleep_w, qos = measurements["no-sleep"].power_w, _qos(setup, own, by_user=True)
     baselines = {
-        name: _baseline(setup, own, measurements[name], no_sleep_w)
+        name: _baseline(setups[name], own, measurements[name], no_sleep_w)
         for name in (() if is_fixed else rivals)
     }
     report = PacketReport(
@@ -141,8 +143,10 @@ def packet_outcome(setup: PacketSetup, subject: Subject) -> Outcome:
         training=subject.training,
         ris=_ris(setup, subject, own),
     )
-    runs = setup.evaluation_runs()
-    watched = {name: watch(runs, policy, setup.extent.warmup) for name, policy in policies.items()}
+    watched = {
+        name: watch(setups[name].evaluation_runs(), policy, setup.extent.warmup)
+        for name, policy in policies.items()
+    }
     places = {
         name: (ris.x_m, ris.y_m) for name, ris in setup.scenario.ris.items() if setup.surfaces
     }

@@ -72,5 +72,8 @@ class PacketSetup:
         count = min(self.extent.replications, MOST_RUNS_AT_ONCE) if policy.is_batched else 1
         return measure(self.evaluation_runs(count), policy, self.extent)
 
+    def with_best_phases(self) -> "PacketSetup":
+        return replace(self, surfaces=self.surfaces and self.surfaces.without_learning())
+
     def without_surfaces(self) -> "PacketSetup":
         return replace(self, surfaces=None)

@@ -75,6 +75,10 @@ class SurfaceControl:
             surfaces=figures,
         )
 
+    def without_learning(self) -> "SurfaceControl":
+        """Return the same surfaces, with the best phases where DCCN steers here."""
+        return SurfaceControl(self.placement, self.seed, {})
+
     def files(self) -> dict[str, bytes]:
         """Return what a run folder needs to steer the surfaces again."""
         by_key = {

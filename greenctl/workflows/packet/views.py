@@ -144,6 +144,7 @@ def _cells(compiled: Compilation, loads: Loads) -> dict[str, CellView]:
         _db(1000 * compiled.transmitters.noise_w),
     )
     height_m, radio = compiled.deployment.antennas.height_m.tolist(), network.cells.radio.tolist()
+    tilt_deg = compiled.deployment.antennas.tilt_deg.tolist()
     return {
         cell.name: CellView(
             site=cell.sector.site,
@@ -151,6 +152,7 @@ def _cells(compiled: Compilation, loads: Loads) -> dict[str, CellView]:
             y_m=cell.sector.y_m,
             azimuth_deg=cell.sector.azimuth_deg,
             height_m=_known(height_m[index]),
+            tilt_deg=tilt_deg[index] if math.isfinite(height_m[index]) else None,
             band=cell.template.band,
             radio=radio[index],
             state=cell.template.state,
