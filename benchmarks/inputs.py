@@ -11,6 +11,8 @@ from examples.data.make_fleet_data import OVERHEAD_W, RADIOS, loads, times
 
 DAYS, PER_DAY = 28, 96
 USERS_PER_CELL = 100
+CELLS_PER_SITE = 5
+"""An odd number, so that sites differ in their mix of radios."""
 
 
 def extending(folder: Path, example: str, changes: str) -> Path:
@@ -37,7 +39,11 @@ def counters(folder: Path, cells: int, metered: bool = False) -> Path:
     rng = np.random.default_rng(0)
     load = loads(cells, DAYS, PER_DAY, rng)
     names = pl.Series([f"Site{cell // 2}-{cell % 2}" for cell in range(cells)])
-    stations = {"Site": pl.Series([f"Site{cell // 6}" for cell in range(cells)])} if metered else {}
+    stations = (
+        {"Site": pl.Series([f"Site{cell // CELLS_PER_SITE}" for cell in range(cells)])}
+        if metered
+        else {}
+    )
     with (folder / "load.csv").open("wb") as file:
         for period, time in enumerate(times(load.shape[1], PER_DAY)):
             rows = {"Start time": time, "Cell": names, "DL PRB usage (%)": 100 * load[:, period]}
@@ -54,7 +60,9 @@ def counters(folder: Path, cells: int, metered: bool = False) -> Path:
 
 def _write_energy(path: Path, load: np.ndarray, rng: np.random.Generator) -> None:
     active_w, idle_w = np.resize(list(RADIOS.values()), (len(load), 2)).T[:, :, None]
-    watts = np.add.reduceat(idle_w + load * (active_w - idle_w), np.arange(0, len(load), 6))
+    watts = np.add.reduceat(
+        idle_w + load * (active_w - idle_w), np.arange(0, len(load), CELLS_PER_SITE)
+    )
     kwh = (watts + OVERHEAD_W) * rng.normal(1, 0.02, watts.shape) * 24 / PER_DAY / 1000
     columns = {
         "Start time": pl.concat([times(load.shape[1], PER_DAY)] * len(kwh)),

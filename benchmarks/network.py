@@ -1,5 +1,7 @@
 """Compiling a large network, and the error that keeping only neighbours makes."""
 
+from functools import partial
+
 import numpy as np
 
 import greenctl
@@ -45,11 +47,13 @@ def neighbour_errors(scenario: Scenario, sending_share: float) -> list[Result]:
 
 
 def run() -> list[Result]:
-    large, larger = urban_macro(10, 10_000), urban_macro(21, 42_000)
-    large_s, larger_s = (
-        best_seconds(lambda scenario=scenario: compile_packet_network(scenario), repeats=2)
-        for scenario in (large, larger)
-    )
+    sizes = urban_macro(10, 10_000), urban_macro(21, 42_000)
+    # In turns, since the links of the last network are kept.
+    turns = [
+        [best_seconds(partial(compile_packet_network, each), repeats=1) for each in sizes]
+        for _ in range(2)
+    ]
+    large_s, larger_s = map(min, zip(*turns, strict=True))
     errors = [
         result
         for scenario in (urban_macro(2, 2000), urban_macro(10, 2000))

@@ -1,5 +1,6 @@
 """Sweeps: what a second job gains and a point costs; and the page of a large network."""
 
+import logging
 import math
 import tempfile
 from functools import partial
@@ -50,6 +51,7 @@ def _large_page(folder: Path) -> list[Result]:
 
 
 def run() -> list[Result]:
+    logging.getLogger("greenctl").setLevel(logging.ERROR)
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         return [
