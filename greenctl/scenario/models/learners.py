@@ -36,7 +36,7 @@ class PpoSettings(LearnerSettings):
     """How far one batch may move the ratio of new to old probability from 1."""
     gae_lambda: Share = 0.95
     """How much an advantage rests on later rewards rather than on the critic."""
-    entropy_bonus: NonNegative = 0.01
+    entropy_bonus: NonNegative = 0.03
     """The reward for keeping options open, at the start. It falls linearly to zero."""
 
 
