@@ -1,5 +1,6 @@
 """Run the benchmarks: `python -m benchmarks [TOPIC...]`. Exits 1 if a figure misses its aim."""
 
+import logging
 import os
 import subprocess
 import sys
@@ -32,6 +33,7 @@ def main(topics: list[str]) -> int:
     print(topics[0], flush=True)
     # The peers and we get one thread each. This must come before numpy is imported.
     os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1", MKL_NUM_THREADS="1")
+    logging.getLogger("greenctl").setLevel(logging.ERROR)
     missed = False
     for result in import_module(f"benchmarks.{topics[0]}").run():
         print(_line(result), flush=True)

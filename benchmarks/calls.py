@@ -11,7 +11,7 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 
 import greenctl
-from benchmarks.measure import EXAMPLES, Result, best_seconds, compile_package, python_cost
+from benchmarks.measure import Result, best_seconds, compile_package, python_cost
 
 STEPS = 256 * 400
 Work = Callable[[], object]
@@ -70,16 +70,12 @@ def _time(name: str, file: str) -> None:
 
 
 def run() -> Iterator[Result]:
-    from benchmarks.inputs import macro_network  # its libraries would count in every peak
+    from benchmarks.inputs import packet_networks  # its libraries would count in every peak
 
     compile_package()
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
-        networks = {
-            "3 cells": EXAMPLES / "three-cell.yaml",
-            "57 cells": EXAMPLES / "urban-macro.yaml",
-            "651 cells": macro_network(folder),
-        }
+        networks = packet_networks(folder)
         for call in CALLS | ENVIRONMENTS:
             for size, file in networks.items():
                 label = f"{call}, {size}"

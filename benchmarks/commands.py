@@ -7,7 +7,7 @@ from pathlib import Path
 from benchmarks import inputs
 from benchmarks.measure import EXAMPLES, Result, compile_package, python_cost
 
-THREE_CELL, URBAN = EXAMPLES / "three-cell.yaml", EXAMPLES / "urban-macro.yaml"
+THREE_CELL = EXAMPLES / "three-cell.yaml"
 SURFACE, NR = EXAMPLES / "three-cell-ris.yaml", EXAMPLES / "nr-dual-connectivity.yaml"
 FLEET, EXPORT = EXAMPLES / "fleet-calibration.yaml", EXAMPLES / "data" / "synthetic-counters.csv"
 LIMITS = {"optimize ppo, 3 cells": (60, 1000), "optimize ppo, 57 cells": (300, 2000)}
@@ -16,7 +16,7 @@ OUT = "--out={out}"
 
 def _cases(folder: Path) -> Iterator[tuple[str, list[object]]]:
     """Yield labels and arguments. A run is saved in the folder that has its label."""
-    networks = {"3 cells": THREE_CELL, "57 cells": URBAN, "651 cells": inputs.macro_network(folder)}
+    networks = inputs.packet_networks(folder)
     surface = inputs.extending(folder, SURFACE.stem, "ris: {facade: {elements: 1280}}")
     rrc = {"5 cells": NR, "100 cells": inputs.rrc_network(folder, 100)}
     fleets = {"7,056 rows": FLEET, "1.6 M rows": inputs.counters(folder, 600, metered=True)}

@@ -22,10 +22,14 @@ def extending(folder: Path, example: str, changes: str) -> Path:
     return path
 
 
-def macro_network(folder: Path) -> Path:
-    """Write urban-macro with 651 cells and 6,510 users."""
+def packet_networks(folder: Path) -> dict[str, Path]:
+    """Return two examples by size, and write urban-macro with 651 cells and 6,510 users."""
     changes = "layout: {hex: {rings: 8}}\nue_groups: {street: {count: 6510}}"
-    return extending(folder, "urban-macro", changes)
+    return {
+        "3 cells": EXAMPLES / "three-cell.yaml",
+        "57 cells": EXAMPLES / "urban-macro.yaml",
+        "651 cells": extending(folder, "urban-macro", changes),
+    }
 
 
 def copies_of_examples(folder: Path, count: int) -> Path:

@@ -1,6 +1,5 @@
 """Surface controllers on the paper's network: DCCN beside the references, and pool building."""
 
-import logging
 from functools import partial
 
 import numpy as np
@@ -24,7 +23,6 @@ def _pool_seconds(elements: int) -> float:
 
 
 def run() -> list[Result]:
-    logging.getLogger("greenctl").setLevel(logging.ERROR)
     scenario = greenctl.load(EXAMPLE)
     control = prepare_surfaces(scenario, compile_packet_network(scenario), "dccn")
     assert control and control.training

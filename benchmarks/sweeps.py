@@ -1,6 +1,5 @@
 """Sweeps: what a second job gains and a point costs; and the page of a large network."""
 
-import logging
 import math
 import tempfile
 from functools import partial
@@ -51,7 +50,6 @@ def _large_page(folder: Path) -> list[Result]:
 
 
 def run() -> list[Result]:
-    logging.getLogger("greenctl").setLevel(logging.ERROR)
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         return [
