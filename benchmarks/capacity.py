@@ -8,9 +8,9 @@ import numpy as np
 import greenctl
 from benchmarks.inputs import rrc_network
 from benchmarks.measure import EXAMPLES, Result, best_seconds, command_cost
-from greenctl.capacity.rrc.network import compile_rrc_network
-from greenctl.capacity.rrc.simulation import compile_flows, simulate
-from greenctl.optimizers.cart_data import exact_data, grid_sample, simulated_data
+from greenctl.studies.rrc.cart.populations import exact_data, grid_sample, simulated_data
+from greenctl.studies.rrc.network import compile_rrc_network
+from greenctl.studies.rrc.simulation import compile_flows, simulate
 
 EXAMPLE = EXAMPLES / "nr-dual-connectivity.yaml"
 SIMULATED_PART = 16

@@ -13,7 +13,7 @@ from benchmarks.measure import (
     compile_package,
     python_cost,
 )
-from greenctl.workflows.validation import validate_file
+from greenctl.runs.validation import validate_file
 
 LIBRARIES = "import typer, ruamel.yaml; from pydantic import BaseModel; import rich.console"
 THREE_CELL = EXAMPLES / "three-cell.yaml"

@@ -16,15 +16,15 @@ from stable_baselines3.common.vec_env import VecNormalize
 
 import greenctl
 from benchmarks.measure import EXAMPLES, Result
-from greenctl.optimizers import networks
-from greenctl.optimizers.experience import Experience
-from greenctl.optimizers.ppo import train_ppo
-from greenctl.optimizers.training import TrainingTask
-from greenctl.packets.learned import NetworkPolicy
-from greenctl.progress import silent
 from greenctl.scenario.models.learners import PpoSettings
-from greenctl.workflows.packet.setup import PacketSetup
-from greenctl.workflows.packet.study import prepare
+from greenctl.studies.packet.learners import actor_critic as networks
+from greenctl.studies.packet.learners.experience import Experience
+from greenctl.studies.packet.learners.ppo import train_ppo
+from greenctl.studies.packet.learners.training import TrainingTask
+from greenctl.studies.packet.policies.learned import NetworkPolicy
+from greenctl.studies.packet.runner import prepare
+from greenctl.studies.packet.setup import PacketSetup
+from greenctl.support.progress import silent
 
 SEEDS = (0, 1, 2)
 NEAR_TUNED = 1.02
@@ -123,7 +123,7 @@ def run() -> list[Result]:
     slots_per_s = _train(setups[0])[1].slots / (time.process_time() - started)
     sb3 = peer_steps_per_s(PPO)
     ours = statistics.median(map(our_seconds_to_near_tuned, setups))
-    with mock.patch.object(networks, "FIRST_DISLIKES", {}):
+    with mock.patch.object(networks, "INITIAL_BIAS", {}):
         from_nothing = statistics.median(map(our_seconds_to_near_tuned, setups))
     peer = statistics.median(map(peer_seconds_to_near_tuned, setups))
     results = [

@@ -6,10 +6,10 @@ import numpy as np
 
 import greenctl
 from benchmarks.measure import EXAMPLES, Result, best_seconds
-from greenctl.network.compile_packets import compile_in_steps, compile_packet_network
-from greenctl.network.rates import efficiency
-from greenctl.network.signals import Air
 from greenctl.scenario.models.scenario import Scenario
+from greenctl.studies.packet.network.compile import compile_in_steps, compile_packet_network
+from greenctl.studies.packet.network.rates import efficiency
+from greenctl.studies.packet.network.signals import ChannelGains
 
 PATTERNS = 20
 
@@ -23,7 +23,7 @@ def neighbour_errors(scenario: Scenario, sending_share: float) -> list[Result]:
     """Compare each user's SINR with that over all pairs, while random cells send."""
     steps = compile_in_steps(scenario, ())
     network, links, cells = steps.network, steps.network.links, len(steps.deployment.cells)
-    air = Air(steps.deployment, steps.transmitters, cells_heard=cells)
+    air = ChannelGains(steps.deployment, steps.transmitters, cells_heard=cells)
     gain = air.signals(air.tiers[0], steps.population, slice(None)).gain
     radio = steps.transmitters
     all_snr = (gain * radio.tx_w / radio.layers / radio.noise_w)[links.cell[:, 0] >= 0]

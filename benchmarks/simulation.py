@@ -9,9 +9,9 @@ import numpy as np
 
 import greenctl
 from benchmarks.measure import EXAMPLES, Result, best_seconds, command_cost
-from greenctl.packets.caution import USUAL_CAUTION
-from greenctl.packets.measure import Extent, measure
-from greenctl.workflows.packet.study import prepare
+from greenctl.studies.packet.policies.guard_margins import USUAL_CAUTION
+from greenctl.studies.packet.runner import prepare
+from greenctl.studies.packet.simulation.measure import RunLength, measure
 
 THOUSAND_CELLS = {"layout.hex.rings": 10, "ue_groups.street.count": 10_000}
 TEN_TIMES_THE_LOAD = {
@@ -40,7 +40,7 @@ def slots_per_s(example: str, slots: int, changes: Mapping[str, Any] | None = No
     setup = prepare(greenctl.load(EXAMPLES / f"{example}.yaml", changes))
     runs, on_arrival = setup.evaluation_runs(), setup.fixed_policy("wake-on-arrival")
     rules = (setup.fixed_policy("no-sleep"), on_arrival, replace(on_arrival, caution=USUAL_CAUTION))
-    extent = Extent(slots, 0)
+    extent = RunLength(slots, 0)
     return slots / max(best_seconds(lambda r=rule: measure(runs, r, extent)) for rule in rules)
 
 

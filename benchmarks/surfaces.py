@@ -6,12 +6,12 @@ import numpy as np
 
 import greenctl
 from benchmarks.measure import EXAMPLES, Result, best_seconds
-from greenctl.network.compile_packets import compile_packet_network
-from greenctl.ris.ascent import ascent_settings
-from greenctl.ris.controllers import best_settings
-from greenctl.ris.placement import place_surfaces
-from greenctl.ris.pools import build_pools, link_sets
-from greenctl.workflows.packet.surfaces import prepare_surfaces
+from greenctl.studies.packet.network.compile import compile_packet_network
+from greenctl.studies.packet.ris.ascent import ascent_settings
+from greenctl.studies.packet.ris.controllers import best_settings
+from greenctl.studies.packet.ris.placement import place_surfaces
+from greenctl.studies.packet.ris.pools import build_pools, link_sets
+from greenctl.studies.packet.ris.surfaces import prepare_surfaces
 
 EXAMPLE = EXAMPLES / "three-cell-ris.yaml"
 

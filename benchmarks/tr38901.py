@@ -4,7 +4,7 @@ import numpy as np
 
 import greenctl
 from benchmarks.measure import EXAMPLES, Result
-from greenctl.network.compile_packets import compile_packet_network
+from greenctl.studies.packet.network.compile import compile_packet_network
 
 # 3GPP R1-165974, the mean of 21 companies: coupling gain, SINR and SIR at these percentiles.
 PERCENTILES = (5, 10, 30, 50, 70, 90, 95)

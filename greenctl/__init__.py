@@ -7,13 +7,13 @@ if TYPE_CHECKING:
     from greenctl.api.environments import make_env, make_vector_env
     from greenctl.api.runs import calibrate, evaluate, load, optimize
     from greenctl.api.sweeps import compare, report, sweep
-    from greenctl.packets.choice_steps import Choice
-    from greenctl.packets.sb3 import Sb3VecEnv as Sb3VecEnv  # needs the extra `sb3`
-    from greenctl.problems import InputError
-    from greenctl.results.report import Report
+    from greenctl.reporting.report import Report
+    from greenctl.runs.run_folder import open_run
     from greenctl.scenario.diagnostics import ScenarioError
     from greenctl.scenario.models.scenario import Scenario
-    from greenctl.workflows.run_folder import open_run
+    from greenctl.studies.packet.envs.choice_steps import Choice
+    from greenctl.studies.packet.envs.sb3 import Sb3VecEnv as Sb3VecEnv  # needs the extra `sb3`
+    from greenctl.support.problems import InputError
 
 __version__ = "0.1.0"
 __all__ = [
@@ -36,10 +36,10 @@ __all__ = [
 
 # Each name is imported on first use, so that a command loads only what it needs.
 _HOMES = {
-    "Choice": "packets.choice_steps",
-    "InputError": "problems",
-    "Report": "results.report",
-    "Sb3VecEnv": "packets.sb3",
+    "Choice": "studies.packet.envs.choice_steps",
+    "InputError": "support.problems",
+    "Report": "reporting.report",
+    "Sb3VecEnv": "studies.packet.envs.sb3",
     "Scenario": "scenario.models.scenario",
     "ScenarioError": "scenario.diagnostics",
     "calibrate": "api.runs",
@@ -48,7 +48,7 @@ _HOMES = {
     "load": "api.runs",
     "make_env": "api.environments",
     "make_vector_env": "api.environments",
-    "open_run": "workflows.run_folder",
+    "open_run": "runs.run_folder",
     "optimize": "api.runs",
     "report": "api.sweeps",
     "sweep": "api.sweeps",

@@ -4,9 +4,9 @@ from collections.abc import Mapping
 from typing import Any
 
 from greenctl.api.runs import File, load
-from greenctl.packets.environments import NetworkEnv, NetworkVectorEnv
 from greenctl.scenario.models.scenario import Scenario
-from greenctl.workflows.packet.environments import environment_spec
+from greenctl.studies.packet.envs.gymnasium_envs import NetworkEnv, NetworkVectorEnv
+from greenctl.studies.packet.envs.make import environment_spec
 
 LATE_PENALTY = 5.0
 

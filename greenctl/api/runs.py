@@ -6,16 +6,16 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
-from greenctl.progress import Progress, silent
-from greenctl.results.calibration import CalibrationReport
-from greenctl.results.report import Report
+from greenctl.reporting.report import Report
+from greenctl.runs.checks import load_tree
+from greenctl.runs.run import Policy, Run, evaluation, optimization
+from greenctl.runs.run_folder import save_run
 from greenctl.scenario.changes import changes_from_values
 from greenctl.scenario.loader import read_scenario_tree, tree_of
 from greenctl.scenario.models.scenario import Scenario
-from greenctl.workflows.checks import load_tree
-from greenctl.workflows.run import Policy, Run, evaluation, optimization
-from greenctl.workflows.run_folder import save_run
-from greenctl.workflows.saving import check_free
+from greenctl.studies.counters.calibration.report import CalibrationReport
+from greenctl.support.progress import Progress, silent
+from greenctl.support.saving import check_free
 
 File = str | PathLike[str]
 
@@ -77,7 +77,7 @@ def calibrate(
     scenario: File | Scenario, *, set: Mapping[str, Any] | None = None, out: File | None = None
 ) -> CalibrationReport:
     """Fit the radios to `measured_energy`. `out` names a folder for calibrated.yaml."""
-    from greenctl.workflows.counters import calibrate as workflow
+    from greenctl.studies.counters.calibration import calibrate as workflow
 
     result = workflow.calibrate(load(scenario, set))
     if out is not None:

@@ -7,16 +7,16 @@ from pathlib import Path
 from typing import Any
 
 from greenctl.api.runs import File
-from greenctl.problems import InputError
-from greenctl.progress import Progress, silent
-from greenctl.results.sweeps import Against, Kind, Sweep
+from greenctl.runs.sweeps.axes import SEED, axis_from_values
+from greenctl.runs.sweeps.grid import Request, plan_grid
+from greenctl.runs.sweeps.report import Kind, Sweep
+from greenctl.runs.sweeps.sweep_folder import plan_of
+from greenctl.runs.sweeps.sweeper import Sweeper
 from greenctl.scenario.changes import changes_from_values
 from greenctl.scenario.loader import read_scenario_tree, tree_of
 from greenctl.scenario.models.scenario import Scenario
-from greenctl.workflows.sweeps.axes import SEED, axis_from_values
-from greenctl.workflows.sweeps.grid import Request, plan_grid
-from greenctl.workflows.sweeps.sweep_folder import plan_of
-from greenctl.workflows.sweeps.sweeper import Sweeper
+from greenctl.support.problems import InputError
+from greenctl.support.progress import Progress, silent
 
 Names = File | Iterable[File]
 Policies = File | Callable[..., Any] | Iterable[File | Callable[..., Any]]
@@ -48,7 +48,7 @@ def sweep(
     vary: Mapping[str, Iterable[Any]] | None = None,
     *,
     pareto: bool = False,
-    against: Against | None = None,
+    against: str | None = None,
     policy: Policies = (),
     algo: Names = (),
     variant: Names = (),
@@ -74,7 +74,7 @@ def sweep(
 
 def report(runs: Names, *, out: File | None = None, export: Names = (), cells: Names = ()) -> Path:
     """Draw saved runs or sweeps as one HTML page, and return its path."""
-    from greenctl.render.page import write_report
+    from greenctl.runs.page.html import write_report
 
     page = None if out is None else Path(out)
     return write_report(list(map(Path, _names(runs))), page, _names(export), _names(cells))

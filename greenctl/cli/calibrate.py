@@ -1,9 +1,9 @@
 """`greenctl calibrate`."""
 
 from greenctl.cli import options
-from greenctl.render.console import FAINT, plain, show, show_json
-from greenctl.workflows.run_folder import default_folder
-from greenctl.workflows.saving import check_free
+from greenctl.reporting.console import FAINT, plain, show, show_json
+from greenctl.runs.run_folder import default_folder
+from greenctl.support.saving import check_free
 
 
 def command(
@@ -18,8 +18,8 @@ def command(
 
     The figures are saved as calibrated.yaml, which a scenario can name under `extends`.
     """
-    from greenctl.render.calibration_text import render
-    from greenctl.workflows.counters.calibrate import YAML_FILE, calibrate
+    from greenctl.studies.counters.calibration.calibrate import YAML_FILE, calibrate
+    from greenctl.studies.counters.calibration.text import render
 
     scenario = options.load_scenario(file, sets, seed, strict)
     folder = out or default_folder(scenario, "calibration")

@@ -25,7 +25,7 @@ def command(
     sets learners beside the fixed policies. A comparison is saved with --out, and under runs/
     whenever it trains.
     """
-    from greenctl.workflows.sweeps.grid import Request
+    from greenctl.runs.sweeps.grid import Request
 
     request = Request(
         "compare",

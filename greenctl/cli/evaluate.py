@@ -6,8 +6,8 @@ import typer
 
 from greenctl.cli import options
 from greenctl.cli.running import perform_and_report
-from greenctl.scenario.studies import FIXED_POLICIES
-from greenctl.workflows.run import evaluation
+from greenctl.runs.run import evaluation
+from greenctl.studies import FIXED_POLICIES
 
 
 def command(

@@ -8,7 +8,7 @@ from contextlib import contextmanager
 
 import typer
 
-from greenctl.problems import InputError
+from greenctl.support.problems import InputError
 
 INVALID, USAGE, BUG, QOS_MISSED, INTERRUPTED = 1, 2, 3, 4, 130
 
@@ -44,8 +44,8 @@ def reporting_errors() -> Iterator[None]:
 def _show_error(error: InputError) -> None:
     from rich.text import Text
 
-    from greenctl.render import diagnostics
-    from greenctl.render.console import BAD, plain, show
+    from greenctl.reporting import diagnostics
+    from greenctl.reporting.console import BAD, plain, show
     from greenctl.scenario.diagnostics import ScenarioError
 
     if isinstance(error, ScenarioError):

@@ -6,8 +6,8 @@ from typing import Annotated
 
 import typer
 
-from greenctl.render.console import plain, show, table, warn
-from greenctl.workflows import examples
+from greenctl.reporting.console import plain, show, table, warn
+from greenctl.runs import examples
 
 DEFAULT_EXAMPLE = "three-cell"
 

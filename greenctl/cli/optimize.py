@@ -6,9 +6,9 @@ import typer
 
 from greenctl.cli import options
 from greenctl.cli.running import perform_and_report
+from greenctl.runs.run import optimization
+from greenctl.runs.run_folder import default_folder
 from greenctl.scenario.models.runs import Algo
-from greenctl.workflows.run import optimization
-from greenctl.workflows.run_folder import default_folder
 
 
 def command(

@@ -6,13 +6,13 @@ from typing import Annotated, Literal
 
 import typer
 
-from greenctl.render import diagnostics
-from greenctl.render.console import show
+from greenctl.reporting import diagnostics
+from greenctl.reporting.console import show
+from greenctl.runs import checks
 from greenctl.scenario.changes import Change, change_from_argument, split_argument
 from greenctl.scenario.diagnostics import Diagnostic
 from greenctl.scenario.models.runs import StudyName
 from greenctl.scenario.models.scenario import Scenario
-from greenctl.workflows import checks
 
 
 def _assignments(arguments: list[str] | None) -> list[str] | None:

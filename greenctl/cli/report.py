@@ -7,8 +7,8 @@ import typer
 
 from greenctl.cli import options
 from greenctl.cli.sweeping import names
-from greenctl.render.console import plain, show, show_json
-from greenctl.render.progress_bar import progress_bar
+from greenctl.reporting.console import plain, show, show_json
+from greenctl.reporting.progress_bar import progress_bar
 
 
 def command(
@@ -34,7 +34,7 @@ def command(
     output_format: options.Format = "text",
 ) -> None:
     """Draw saved runs or a sweep as one HTML page, which works offline."""
-    from greenctl.render.page import figures_folder, write_report
+    from greenctl.runs.page.html import figures_folder, write_report
 
     with progress_bar() as progress:
         page = write_report(folders, out, names(export), names(cells), progress)

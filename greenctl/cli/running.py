@@ -5,13 +5,13 @@ from pathlib import Path
 import typer
 
 from greenctl.cli.exits import QOS_MISSED
-from greenctl.render import text
-from greenctl.render.console import FAINT, plain, show, show_json, warn
-from greenctl.render.progress_bar import progress_bar
-from greenctl.results.report import Report
-from greenctl.workflows.run import Run
-from greenctl.workflows.run_folder import save_run
-from greenctl.workflows.saving import check_free, is_free, unused
+from greenctl.reporting.console import FAINT, plain, show, show_json, warn
+from greenctl.reporting.progress_bar import progress_bar
+from greenctl.reporting.report import Report
+from greenctl.runs.run import Run
+from greenctl.runs.run_folder import save_run
+from greenctl.studies import STUDIES
+from greenctl.support.saving import check_free, is_free, unused
 
 
 def perform_and_report(run: Run, folder: Path | None, output_format: str) -> None:
@@ -38,4 +38,4 @@ def _print(report: Report, output_format: str) -> None:
     if output_format == "json":
         show_json(report.to_dict())
     else:
-        show(text.render(report))
+        show(STUDIES[report.study].text(report))

@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 
 from greenctl.cli import options
-from greenctl.render.console import show, show_json
+from greenctl.reporting.console import show, show_json
 
 
 def command(
@@ -19,11 +19,10 @@ def command(
     strict: options.Strict = False,
 ) -> None:
     """Print the compiled network: coverage, link budgets, loads, sleep ladders and capacities."""
-    from greenctl.render.network_text import render
-    from greenctl.workflows.show import describe
+    from greenctl.runs.show import describe
 
     view = describe(options.load_scenario(file, sets, seed, strict))
     if output_format == "json":
         show_json(view.to_dict())
     else:
-        show(render(view, everything))
+        show(view.text(everything))

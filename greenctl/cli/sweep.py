@@ -5,7 +5,6 @@ from typing import Annotated
 import typer
 
 from greenctl.cli import options, sweeping
-from greenctl.results.sweeps import Against
 from greenctl.scenario.changes import split_argument
 
 
@@ -26,7 +25,7 @@ def command(
         ),
     ] = False,
     against: Annotated[
-        Against | None,
+        str | None,
         typer.Option(help="The front's measure of QoS. By default mean delay, or shortfall."),
     ] = None,
     policies: sweeping.Policies = None,
@@ -49,8 +48,8 @@ def command(
     point is checked first, and each is saved as it finishes, under runs/ or in --out. The same
     command resumes a sweep that was stopped.
     """
-    from greenctl.workflows.sweeps.axes import axis_from_argument
-    from greenctl.workflows.sweeps.grid import Request
+    from greenctl.runs.sweeps.axes import axis_from_argument
+    from greenctl.runs.sweeps.grid import Request
 
     if not (vary or pareto or against or seeds):
         raise typer.BadParameter("give --vary PATH=A,B,C, --seeds N or --pareto")

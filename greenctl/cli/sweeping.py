@@ -10,17 +10,17 @@ import typer
 
 from greenctl.cli import options
 from greenctl.cli.exits import INVALID
-from greenctl.problems import InputError
-from greenctl.render.console import FAINT, plain, show, show_json, warn
-from greenctl.render.progress_bar import progress_bar
+from greenctl.reporting.console import FAINT, plain, show, show_json, warn
+from greenctl.reporting.progress_bar import progress_bar
+from greenctl.runs.run import names_a_folder
 from greenctl.scenario.loader import read_scenario_tree
-from greenctl.scenario.wording import counted
-from greenctl.workflows.run import names_a_folder
+from greenctl.support.problems import InputError
+from greenctl.support.wording import counted
 
 if TYPE_CHECKING:
-    from greenctl.results.sweeps import Sweep
-    from greenctl.workflows.sweeps.axes import Axis
-    from greenctl.workflows.sweeps.grid import Request
+    from greenctl.runs.sweeps.axes import Axis
+    from greenctl.runs.sweeps.grid import Request
+    from greenctl.runs.sweeps.report import Sweep
 
 Policies = Annotated[
     list[str] | None,
@@ -61,7 +61,7 @@ def names(arguments: Iterable[str] | None) -> list[str]:
 
 
 def seeds(argument: str | None) -> "int | Axis | None":
-    from greenctl.workflows.sweeps.axes import SEED, axis_from_argument
+    from greenctl.runs.sweeps.axes import SEED, axis_from_argument
 
     if argument is None:
         return None
@@ -82,9 +82,9 @@ def perform_and_report(
     output_format: str,
 ) -> None:
     """Check, run, save and print. A comparison that trains nothing is saved only on request."""
-    from greenctl.workflows.sweeps.grid import plan_grid
-    from greenctl.workflows.sweeps.sweep_folder import default_folder, plan_of
-    from greenctl.workflows.sweeps.sweeper import Sweeper
+    from greenctl.runs.sweeps.grid import plan_grid
+    from greenctl.runs.sweeps.sweep_folder import default_folder, plan_of
+    from greenctl.runs.sweeps.sweeper import Sweeper
 
     if jobs is not None and scheduler is not None:
         raise typer.BadParameter(
@@ -119,7 +119,7 @@ def _note(text: str) -> None:
 
 
 def _print(sweep: "Sweep", output_format: str) -> None:
-    from greenctl.render import sweep_text
+    from greenctl.runs.sweeps import text as sweep_text
 
     for warning in sweep.warnings or ():
         warn(warning)

@@ -9,16 +9,16 @@ import typer
 
 from greenctl.cli import options
 from greenctl.cli.exits import INVALID
-from greenctl.render import testing
-from greenctl.render.console import show, show_json
-from greenctl.render.junit import as_junit
-from greenctl.render.progress_bar import progress_bar
-from greenctl.results.verdicts import Verdict
-from greenctl.workflows.file_search import find_files
-from greenctl.workflows.parallel.workers import usable_cores
-from greenctl.workflows.regression.cases import Selection, collect, run_cases
-from greenctl.workflows.saving import write_file
-from greenctl.workflows.validation import validate_file
+from greenctl.reporting.console import show, show_json
+from greenctl.reporting.progress_bar import progress_bar
+from greenctl.runs.file_search import find_files
+from greenctl.runs.parallel.workers import usable_cores
+from greenctl.runs.regression import text as testing
+from greenctl.runs.regression.cases import Selection, collect, run_cases
+from greenctl.runs.regression.junit import as_junit
+from greenctl.runs.regression.verdicts import Verdict
+from greenctl.runs.validation import validate_file
+from greenctl.support.saving import write_file
 
 Format = Literal["text", "json", "junit", "github"]
 

@@ -6,10 +6,10 @@ import typer
 
 from greenctl.cli import options
 from greenctl.cli.exits import INVALID
-from greenctl.render import validation
-from greenctl.render.console import show, show_json
-from greenctl.workflows.file_search import find_files
-from greenctl.workflows.validation import validate_file
+from greenctl.reporting.console import show, show_json
+from greenctl.runs import validation_text as validation
+from greenctl.runs.file_search import find_files
+from greenctl.runs.validation import validate_file
 
 
 def command(

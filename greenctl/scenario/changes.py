@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from greenctl.problems import KeyPath, Problem
 from greenctl.scenario import limits
 from greenctl.scenario.diagnostics import Diagnostic, ScenarioError, at, path_text, refusal
 from greenctl.scenario.inheritance import merge
@@ -15,8 +14,9 @@ from greenctl.scenario.models.scenario import Scenario
 from greenctl.scenario.nodes import Node, Position, Source, node_of
 from greenctl.scenario.shapes import Shape, shape_of
 from greenctl.scenario.values import unknown_key
-from greenctl.scenario.wording import quoted, suggestion
 from greenctl.scenario.yaml_tree import parse
+from greenctl.support.problems import KeyPath, Problem
+from greenctl.support.wording import quoted, suggestion
 
 _KEY = r"""(?:"[^"]*"|'[^']*'|[^."'=][^.=]*)"""
 _PATH = re.compile(rf"{_KEY}(?:\.{_KEY})*")

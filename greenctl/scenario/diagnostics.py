@@ -5,9 +5,9 @@ from contextlib import contextmanager
 from dataclasses import asdict, dataclass, replace
 from typing import Any, Literal
 
-from greenctl.problems import InputError, KeyPath, Problem, ProblemsFound
 from greenctl.scenario.nodes import Node, Position
-from greenctl.scenario.wording import quoted, visible
+from greenctl.support.problems import InputError, KeyPath, Problem, ProblemsFound
+from greenctl.support.wording import quoted, visible
 
 _ABOUT_A_KEY = {"unknown-key", "removes-nothing"}
 _LINE_WINDOW = 100

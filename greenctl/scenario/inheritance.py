@@ -7,9 +7,9 @@ from pathlib import Path
 from greenctl.scenario import limits, sizes
 from greenctl.scenario.diagnostics import refusal
 from greenctl.scenario.nodes import Node, Position, Source
-from greenctl.scenario.wording import quoted
 from greenctl.scenario.yaml_files import read_source
 from greenctl.scenario.yaml_tree import parse
+from greenctl.support.wording import quoted
 
 _NOT_INHERITED = {"extends", "abstract", "tests", "variants"}
 

@@ -1,17 +1,13 @@
 """From a file to a Scenario, with every problem that the language alone can see."""
 
-import pkgutil
-from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from functools import cache
-from importlib import import_module
 from pathlib import Path
 from typing import Any
 
 from pydantic import ValidationError
 
-from greenctl.problems import KeyPath, Problem
-from greenctl.scenario import checks, sizes
+from greenctl.scenario import sizes
+from greenctl.scenario.checks import TOPIC_CHECKS
 from greenctl.scenario.diagnostics import has_errors
 from greenctl.scenario.inheritance import read_tree
 from greenctl.scenario.models.scenario import Scenario
@@ -19,7 +15,8 @@ from greenctl.scenario.nodes import Node, Origin, Position, Source, node_of
 from greenctl.scenario.shapes import shape_of
 from greenctl.scenario.type_errors import type_problems
 from greenctl.scenario.values import FLAGS, Reader
-from greenctl.scenario.wording import closest, quoted
+from greenctl.support.problems import KeyPath, Problem
+from greenctl.support.wording import closest, quoted
 
 _SALVAGE_ROUNDS = 4
 _DEFINES_NO_NAMES = {
@@ -102,15 +99,9 @@ def _is_foreign(tree: Node) -> bool:
     return bool(keys) and not any(key in known or closest(key, known) for key in keys[:50])
 
 
-@cache
-def _topic_checks() -> list[Callable[[Scenario], Iterable[Problem]]]:
-    modules = pkgutil.iter_modules(checks.__path__, f"{checks.__name__}.")
-    return [import_module(module.name).check for module in modules]
-
-
 def _cross_check(scenario: Scenario) -> list[Problem]:
     too_large = list(sizes.check(scenario))
-    return too_large or [problem for check in _topic_checks() for problem in check(scenario)]
+    return too_large or [problem for check in TOPIC_CHECKS for problem in check(scenario)]
 
 
 def _is_misspelt(missing: Problem, problems: list[Problem]) -> bool:

@@ -7,7 +7,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from greenctl.problems import KeyPath
+from greenctl.support.problems import KeyPath
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,9 +1,9 @@
 """The cells and the users that a study takes from a scenario."""
 
-from greenctl.problems import KeyPath
 from greenctl.scenario.models.cells import CellTemplate
 from greenctl.scenario.models.scenario import Scenario
 from greenctl.scenario.models.users import UeGroup
+from greenctl.support.problems import KeyPath
 
 
 def packet_groups(scenario: Scenario) -> dict[str, UeGroup]:
@@ -14,6 +14,10 @@ def packet_groups(scenario: Scenario) -> dict[str, UeGroup]:
         for name, group in scenario.ue_groups.items()
         if with_traffic.intersection(group.mix)
     }
+
+
+def has_rrc_demand(scenario: Scenario) -> bool:
+    return any(group.bearers for group in scenario.ue_groups.values())
 
 
 def packet_cells(scenario: Scenario) -> dict[KeyPath, CellTemplate]:

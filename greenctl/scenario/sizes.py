@@ -4,12 +4,12 @@ import re
 import sys
 from collections.abc import Iterator
 
-from greenctl.problems import KeyPath, Problem
 from greenctl.scenario import limits
 from greenctl.scenario.diagnostics import ScenarioError, at
 from greenctl.scenario.models.scenario import Scenario
 from greenctl.scenario.nodes import Position, Source
 from greenctl.scenario.parts import packet_groups
+from greenctl.support.problems import KeyPath, Problem
 
 _CELLS_BLOCK = re.compile(r"(?m)^cells:(?: *+(?:#.*)?\n)++(?P<indent> +)")
 _TOP_LEVEL_KEY = re.compile(r"\n[^\s#]")

@@ -6,12 +6,12 @@ from typing import Any
 
 from pydantic import ValidationError
 
-from greenctl.problems import KeyPath, Problem
 from greenctl.scenario import limits
 from greenctl.scenario.nodes import Node
 from greenctl.scenario.units import right_form
 from greenctl.scenario.values import in_range, number
-from greenctl.scenario.wording import counted, quoted, suggestion
+from greenctl.support.problems import KeyPath, Problem
+from greenctl.support.wording import counted, quoted, suggestion
 
 _BOUNDS = {
     "greater_than": "above",

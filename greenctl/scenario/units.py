@@ -3,7 +3,7 @@
 import math
 import re
 
-from greenctl.scenario.wording import quoted
+from greenctl.support.wording import quoted
 
 _SCALES: list[dict[str, float]] = [
     {"ns": 1e-9, "us": 1e-6, "µs": 1e-6, "μs": 1e-6, "ms": 1e-3, "s": 1, "min": 60, "h": 3600},

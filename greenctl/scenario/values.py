@@ -6,13 +6,13 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from greenctl.problems import KeyPath, Problem
 from greenctl.scenario import limits
 from greenctl.scenario.models.scenario import Scenario
 from greenctl.scenario.nodes import Node
 from greenctl.scenario.shapes import Shape, shape_of
 from greenctl.scenario.units import in_unit_of
-from greenctl.scenario.wording import closest, quoted, suggestion
+from greenctl.support.problems import KeyPath, Problem
+from greenctl.support.wording import closest, quoted, suggestion
 
 FLAGS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
 _NUMBER = re.compile(r"[-+]?(\d+(_\d+)*(\.\d*)?|\.\d+)([eE][-+]?\d+)?", re.ASCII)

@@ -8,10 +8,10 @@ from typing import Any
 
 from ruamel.yaml import YAML
 
-from greenctl.decoding import as_utf8
 from greenctl.scenario import limits
 from greenctl.scenario.diagnostics import refusal
 from greenctl.scenario.nodes import Position, Source
+from greenctl.support.decoding import as_utf8
 
 _LINE_END = re.compile(r"\r+\n?")
 # Tabs on lines that hold no value, and the no-break spaces that text pasted from a page has.

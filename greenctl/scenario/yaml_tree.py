@@ -11,7 +11,7 @@ from greenctl.scenario import limits
 from greenctl.scenario.diagnostics import refusal
 from greenctl.scenario.nodes import Node, Position, Source
 from greenctl.scenario.syntax_errors import syntax_error
-from greenctl.scenario.wording import quoted
+from greenctl.support.wording import quoted
 
 _NULLS = {"", "~", "null", "Null", "NULL"}
 _STANDARD_TAGS = {

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import polars as pl
 
-from greenctl.decoding import as_utf8
+from greenctl.support.decoding import as_utf8
 from greenctl.tables.errors import TableError
 from greenctl.tables.layout import HEAD_ROWS, ROW, Header, Wanted, find_header
 

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable
 
-from greenctl.problems import InputError, KeyPath, Problem
-from greenctl.scenario.wording import closest, listed, quoted
+from greenctl.support.problems import InputError, KeyPath, Problem
+from greenctl.support.wording import closest, listed, quoted
 
 
 class TableError(InputError):

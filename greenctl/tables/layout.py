@@ -8,7 +8,7 @@ from pathlib import Path
 
 import polars as pl
 
-from greenctl.scenario.wording import quoted
+from greenctl.support.wording import quoted
 from greenctl.tables.errors import TableError, nearest_or_all
 
 ROW = "row"

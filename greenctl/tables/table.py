@@ -8,7 +8,7 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from greenctl.scenario.wording import quoted
+from greenctl.support.wording import quoted
 from greenctl.tables.errors import BadValue, TableError, nearest_or_all
 from greenctl.tables.layout import ROW, header_key
 from greenctl.tables.numbers import parse_numbers

@@ -12,7 +12,7 @@ from typing import Any
 import openpyxl
 import polars as pl
 
-from greenctl.scenario.wording import quoted
+from greenctl.support.wording import quoted
 from greenctl.tables.errors import TableError, nearest_or_all
 from greenctl.tables.layout import HEAD_ROWS, ROW, Header, Wanted, find_header, header_key
 

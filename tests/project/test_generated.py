@@ -7,9 +7,9 @@ import pytest
 from check_jsonschema import main as check_jsonschema
 from click.testing import CliRunner
 
-from greenctl.render.reference import reference_page
+from greenctl.runs.file_search import find_files
 from greenctl.scenario.json_schema import model_schema, schema_text
-from greenctl.workflows.file_search import find_files
+from greenctl.scenario.reference import reference_page
 
 ROOT = Path(__file__).parents[2]
 SCHEMA = ROOT / "schemas/scenario.schema.json"

@@ -11,7 +11,7 @@ from click.testing import CliRunner
 
 from greenctl.cli.app import COMMANDS
 from greenctl.scenario import limits
-from greenctl.scenario.studies import STUDIES
+from greenctl.studies import STUDIES
 
 ROOT = Path(__file__).parents[2]
 PAGES = {

@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator
 
-from greenctl.problems import Problem
 from greenctl.scenario import spectrum
 from greenctl.scenario.models.bands import Band
 from greenctl.scenario.models.scenario import Scenario
-from greenctl.scenario.wording import quoted
+from greenctl.support.problems import Problem
+from greenctl.support.wording import quoted
 
 
 def check(scenario: Scenario) -> Iterator[Problem]:

@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from datetime import date
 from zoneinfo import ZoneInfo
 
-from greenctl.problems import KeyPath, Problem
 from greenctl.scenario.models.counters import Counters, Export, minutes_of_day, names_in
 from greenctl.scenario.models.scenario import Scenario
-from greenctl.scenario.wording import quoted, suggestion
+from greenctl.support.problems import KeyPath, Problem
+from greenctl.support.wording import quoted, suggestion
 
 
 def check(scenario: Scenario) -> Iterator[Problem]:

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 
-from greenctl.problems import Problem
 from greenctl.scenario import limits
 from greenctl.scenario.models.scenario import Scenario
-from greenctl.scenario.wording import quoted, suggestion
+from greenctl.support.problems import Problem
+from greenctl.support.wording import quoted, suggestion
 
 
 def check(scenario: Scenario) -> Iterator[Problem]:

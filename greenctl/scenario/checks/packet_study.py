@@ -3,14 +3,13 @@
 import math
 from collections.abc import Iterator
 
-from greenctl.problems import KeyPath, Problem
 from greenctl.scenario import limits, spectrum
 from greenctl.scenario.levels import ssb_ms
 from greenctl.scenario.models.channel import TR38901_MODELS
 from greenctl.scenario.models.scenario import Scenario
-from greenctl.scenario.parts import packet_cells
-from greenctl.scenario.studies import PACKET
-from greenctl.scenario.wording import quoted
+from greenctl.scenario.parts import packet_cells, packet_groups
+from greenctl.support.problems import KeyPath, Problem
+from greenctl.support.wording import quoted
 
 TR38901_GHZ = (0.5, 100)
 _POWER_LAW_KEYS = ("exponent",)
@@ -18,7 +17,7 @@ _TR38901_KEYS = ("line_of_sight", "shadowing", "high_loss_buildings_pct")
 
 
 def check(scenario: Scenario) -> Iterator[Problem]:
-    if PACKET.is_in(scenario):
+    if packet_groups(scenario):
         yield from _essentials(scenario)
         yield from _frequencies(scenario)
         yield from _unused_channel_keys(scenario)

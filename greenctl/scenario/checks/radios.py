@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 from itertools import pairwise
 
-from greenctl.problems import KeyPath, Problem
 from greenctl.scenario.levels import MOST_LEVELS, NOMINAL_ZOOM, depth_names, zoom_levels
 from greenctl.scenario.models.radios import Radio
 from greenctl.scenario.models.scenario import Scenario
-from greenctl.scenario.wording import quoted, suggestion
+from greenctl.support.problems import KeyPath, Problem
+from greenctl.support.wording import quoted, suggestion
 
 RESERVED_LEVELS = ("idle", "active", "transition", "ssb")
 """States that reports list beside the sleep levels."""

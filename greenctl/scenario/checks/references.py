@@ -4,12 +4,12 @@ import math
 from collections.abc import Collection, Iterator
 from itertools import islice
 
-from greenctl.problems import KeyPath, Problem
 from greenctl.scenario import limits
 from greenctl.scenario.models.cells import Cell
 from greenctl.scenario.models.scenario import Scenario
 from greenctl.scenario.parts import cell_templates
-from greenctl.scenario.wording import quoted, suggestion
+from greenctl.support.problems import KeyPath, Problem
+from greenctl.support.wording import quoted, suggestion
 
 _SHARE_TOLERANCE = 1.001e-3  # lets three thirds be written 0.333
 

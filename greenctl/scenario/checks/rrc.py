@@ -4,11 +4,11 @@ import math
 from collections import defaultdict
 from collections.abc import Iterator
 
-from greenctl.problems import KeyPath, Problem
 from greenctl.scenario.models.rrc import FIRST_CONNECTED, Rrc
 from greenctl.scenario.models.scenario import Scenario
 from greenctl.scenario.models.users import UeGroup
-from greenctl.scenario.wording import counted, quoted
+from greenctl.support.problems import KeyPath, Problem
+from greenctl.support.wording import counted, quoted
 
 MOST_CONNECTED_STATES = 32
 MOST_BEARERS_HELD = 100

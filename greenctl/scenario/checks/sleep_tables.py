@@ -2,15 +2,14 @@
 
 from collections.abc import Iterator
 
-from greenctl.problems import KeyPath, Problem
 from greenctl.scenario import spectrum
 from greenctl.scenario.models.bands import Band
 from greenctl.scenario.models.cells import CellTemplate
 from greenctl.scenario.models.scenario import Scenario
 from greenctl.scenario.models.sleep_tables import SleepTable
-from greenctl.scenario.parts import cell_templates
-from greenctl.scenario.studies import RRC
-from greenctl.scenario.wording import counted, quoted, suggestion
+from greenctl.scenario.parts import cell_templates, has_rrc_demand
+from greenctl.support.problems import KeyPath, Problem
+from greenctl.support.wording import counted, quoted, suggestion
 
 MOST_STATES = 10_000
 
@@ -24,7 +23,7 @@ def check(scenario: Scenario) -> Iterator[Problem]:
         for held in group.bearers or ()
         for cell in held
     }
-    has_rrc, seen = RRC.is_in(scenario), set()
+    has_rrc, seen = has_rrc_demand(scenario), set()
     for path, cell in cell_templates(scenario).items():
         if cell.state is not None and cell.sleep_table is None:
             message = "a cell without a `sleep_table` has no state to be held at"

@@ -2,11 +2,11 @@
 
 from collections.abc import Iterable
 
-from greenctl.problems import Problem
 from greenctl.scenario import limits
 from greenctl.scenario.models.scenario import Scenario
-from greenctl.scenario.studies import PACKET
-from greenctl.scenario.wording import quoted
+from greenctl.scenario.parts import packet_groups
+from greenctl.support.problems import Problem
+from greenctl.support.wording import quoted
 
 
 def check(scenario: Scenario) -> Iterable[Problem]:
@@ -23,7 +23,7 @@ def check(scenario: Scenario) -> Iterable[Problem]:
             f"the surfaces may have {limits.SURFACE_EFFORT // 8:,} elements in all",
             "each of `phase_bits` beyond 3 counts an element twice",
         )
-    if surfaces and not PACKET.is_in(scenario):
+    if surfaces and not packet_groups(scenario):
         message = "surfaces take part only in the packet study, and this file has no `traffic`"
         yield Problem("surface-unused", ("ris",), message, severity="warning")
     if scenario.optimizers.dccn.preset == "paper":

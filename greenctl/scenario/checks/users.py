@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 
-from greenctl.problems import KeyPath, Problem
 from greenctl.scenario.models.scenario import Scenario
 from greenctl.scenario.models.users import DELAY_BUDGETS_MS, UeGroup, UeType
-from greenctl.scenario.wording import counted, listed, quoted, suggestion
+from greenctl.support.problems import KeyPath, Problem
+from greenctl.support.wording import counted, listed, quoted, suggestion
 
 
 def check(scenario: Scenario) -> Iterator[Problem]:

@@ -4,9 +4,9 @@ from typing import Annotated
 
 from pydantic import Field
 
-from greenctl.problems import KeyPath
 from greenctl.scenario.models.base import FilePath, Integer, Name, Number, Section
 from greenctl.scenario.models.cells import CellTemplate, Distance
+from greenctl.support.problems import KeyPath
 
 Sectors = Annotated[Integer, Field(ge=1, le=12)]
 

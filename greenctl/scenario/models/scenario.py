@@ -12,9 +12,10 @@ from greenctl.scenario.models.counters import Counters, MeasuredEnergy
 from greenctl.scenario.models.layout import Layout
 from greenctl.scenario.models.radios import Radio
 from greenctl.scenario.models.runs import ScenarioTest, Variant
-from greenctl.scenario.models.settings import Control, Optimizers, Qos, Simulation, Tariff
+from greenctl.scenario.models.settings import Control, Optimizers, Qos, Simulation
 from greenctl.scenario.models.sleep_tables import Bearer, SleepTable
 from greenctl.scenario.models.surfaces import Surface
+from greenctl.scenario.models.tariff import Tariff
 from greenctl.scenario.models.users import UeGroup, UeType
 from greenctl.scenario.nodes import Origin
 

@@ -57,17 +57,6 @@ class Qos(Section):
     """Counters: how full the capacity left on may get."""
 
 
-class Tariff(Section):
-    """What energy costs."""
-
-    price_per_kwh: NonNegative | None = None
-    """Price of one kWh."""
-    currency: Name = ""
-    """The price's currency, as it is to be printed."""
-    co2_g_per_kwh: NonNegative | None = None
-    """Emissions of one kWh."""
-
-
 class Optimizers(Section):
     """The settings of each optimizer."""
 

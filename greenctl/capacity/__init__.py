@@ -1,1 +1,0 @@
-"""The capacity study: RRC demand, counters and the exact policy."""

@@ -1,1 +1,0 @@
-"""The capacity study on an operator's counters. Arrays are [cell, period] unless they say."""

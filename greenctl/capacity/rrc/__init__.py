@@ -1,1 +1,0 @@
-"""The capacity study on users' RRC chains."""

@@ -1,1 +1,0 @@
-"""The packet study: slot kernel, deadline guard, fixed policies and Gymnasium adapter."""

@@ -1,0 +1,1 @@
+"""What the studies share of a radio network: carriers, layouts, ladders and tariffs."""

@@ -1,1 +1,0 @@
-"""A result as terminal text, JSON, JUnit or HTML."""

@@ -1,1 +1,0 @@
-"""Figures: each is a table of data, and a way to draw it with matplotlib."""

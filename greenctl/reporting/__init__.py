@@ -1,0 +1,1 @@
+"""What all reports share: energy, verdicts, the console and charts."""

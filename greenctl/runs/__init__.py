@@ -1,0 +1,1 @@
+"""What a user asks for: single runs, run folders, sweeps, regression tests and pages."""

@@ -1,0 +1,1 @@
+"""Radios' power figures from measured energy."""

@@ -1,0 +1,177 @@
+"""Radios' power figures from the energy that their stations used.
+
+A cell that is on draws idle + load x (active - idle), plus a term for each saving mode, and one
+that is off draws its off power. A station adds an overhead that all share, and terms of its own.
+"""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+from numpy.typing import NDArray
+
+from greenctl.studies.counters.calibration.meters import Meters
+from greenctl.studies.counters.calibration.station_fit import Fit, Station, fit_stations
+from greenctl.studies.counters.ingest.clock import DAY_S
+from greenctl.studies.counters.planning.fleet import Fleet
+from greenctl.support.problems import Problem, ProblemsFound
+
+IDLE, LOAD, OFF, MODES = range(4)
+"""A radio's figures, in order. The saving modes follow one another from MODES."""
+OVERHEAD = -1
+_FAR_BETTER, _LEAST_SPARE_PERIODS, _PERIODS_SAMPLED = 0.7, 24, 20_000
+
+
+@dataclass(frozen=True)
+class RadioModel:
+    """A fit to the training days, and each station's sums over the held-out ones."""
+
+    radios: list[str]
+    per_radio: int
+    fit: Fit
+    in_use: NDArray[np.bool_]
+    """Whether any training period bears on each figure. The overhead is used if it shows."""
+    highest_load: NDArray[np.float64]
+    """By radio."""
+    training_periods: int
+    periods: NDArray[np.int64]
+    measured: NDArray[np.float64]
+    error: NDArray[np.float64]
+    shared_error: NDArray[np.float64]
+    """Without the stations' own terms."""
+    stated_error: float
+    """Of the figures that the scenario states."""
+
+
+def periods_out_of_step(fleet: Fleet, meters: Meters) -> int:
+    """Return 1 or -1 if the energy, moved by that many periods, fits the load far better.
+
+    That happens where only one export's times end their periods. Only training days count.
+    """
+    training = max(fleet.readings.holdout_start - meters.first, 0) // meters.factor
+    lags, errors, fitted = (0, 1, -1), np.zeros(3), 0
+    powers = np.stack([meters.moved(lag).power[:, :training] for lag in lags], axis=2)
+    per_radio = MODES + len(fleet.readings.saving_modes)
+    for number in range(len(meters.names)):
+        cells = np.flatnonzero(meters.of_cell == number)
+        columns = _station(fleet, meters, number, cells, np.arange(len(cells)), per_radio).shared
+        rows = np.column_stack([powers[number], columns[:training]]).astype(np.float64)
+        power, loads = np.hsplit(rows[~np.isnan(rows).any(axis=1)], [len(lags)])
+        if len(loads) > _LEAST_SPARE_PERIODS + loads.any(axis=0).sum():
+            errors += np.abs(power - loads @ np.linalg.lstsq(loads, power)[0]).sum(axis=0)
+            fitted += len(loads)
+        if fitted >= _PERIODS_SAMPLED:
+            break
+    return lags[errors.argmin()] if errors.min() < _FAR_BETTER * errors[0] else 0
+
+
+def calibrate_radios(fleet: Fleet, meters: Meters, relative: bool) -> RadioModel:
+    """Fit on the training days, and measure the error on the rest. Raises ProblemsFound."""
+    readings = fleet.readings
+    of_cell = [cell.radio for cell in fleet.inventory.cells.values()]
+    radios = list(dict.fromkeys(of_cell))
+    radio = np.array([radios.index(name) for name in of_cell])
+    per_radio = MODES + len(readings.saving_modes)
+    starts = meters.first + meters.factor * np.arange(meters.power.shape[1])
+    is_training, is_held_out = (
+        starts + meters.factor <= readings.holdout_start,
+        starts >= readings.holdout_start,
+    )
+    training, held_out = [], []
+    for number in range(len(meters.names)):
+        cells = np.flatnonzero(meters.of_cell == number)
+        station = _station(fleet, meters, number, cells, radio[cells], per_radio)
+        complete = ~np.isnan(station.power + station.shared.sum(axis=1))
+        training.append(_during(station, complete & is_training))
+        held_out.append(_during(station, complete & is_held_out))
+    for part, days in ((training, "training"), (held_out, "held-out")):
+        if not any(station.power.any() for station in part):
+            message = f"no station has energy and the load of all its cells on the {days} days"
+            hint = "see that both exports cover them, or change `counters.holdout_days`"
+            raise ProblemsFound(Problem("nothing-to-fit", ("measured_energy",), message, hint))
+
+    figures = len(radios) * per_radio + 1
+    separable = _overhead_is_separable(training, figures, per_radio)
+    fit = fit_stations(training, figures) if separable else None
+    if fit is None or fit.figures[OVERHEAD] < 0:
+        for station in (*training, *held_out):
+            station.shared[:, OVERHEAD] = 0
+        fit = fit_stations(training, figures)
+    in_use = np.zeros(figures, dtype=bool)
+    for station in training:
+        in_use[station.figures] |= station.shared.any(axis=0)
+    stated = _stated_figures(fleet, radios, per_radio)
+    if relative:
+        drawn = sum((s.shared @ stated[s.figures]).sum() for s in training)
+        stated *= sum(s.power.sum() for s in training) / (drawn or 1)
+    misses = [s.power - s.shared @ fit.figures[s.figures] for s in held_out]
+    peaks = np.fmax.reduce(readings.load[:, : readings.holdout_start], axis=1, initial=0)
+    metered = meters.of_cell >= 0
+    return RadioModel(
+        radios=radios,
+        per_radio=per_radio,
+        fit=fit,
+        in_use=in_use,
+        highest_load=np.array(
+            [peaks[metered & (radio == r)].max(initial=0) for r in range(len(radios))]
+        ),
+        training_periods=sum(len(station.power) for station in training),
+        periods=np.array([len(station.power) for station in held_out]),
+        measured=np.array([station.power.sum() for station in held_out]),
+        error=np.array(
+            [
+                np.abs(m - s.own @ own).sum()
+                for m, s, own in zip(misses, held_out, fit.own, strict=True)
+            ]
+        ),
+        shared_error=np.array([np.abs(miss).sum() for miss in misses]),
+        stated_error=sum(np.abs(s.power - s.shared @ stated[s.figures]).sum() for s in held_out),
+    )
+
+
+def _station(
+    fleet: Fleet, meters: Meters, number: int, cells: NDArray, radio: NDArray, per_radio: int
+) -> Station:
+    """Return all of a station's periods, with NaN where a reading is missing."""
+    readings, power = fleet.readings, meters.power[number].astype(np.float64)
+    window = cells, slice(meters.first, meters.first + meters.factor * len(power))
+    off = readings.already_off[window]
+    load, *modes = (
+        np.where(off, 0, a[window]) for a in (readings.load, *readings.saving_modes.values())
+    )
+    by_cell = np.stack([~off, load, off, *modes], axis=2, dtype=np.float32)
+    by_cell = by_cell.reshape(len(cells), len(power), meters.factor, per_radio).mean(axis=2)
+    present = np.unique(radio)
+    ones = np.ones(len(power), dtype=np.float32)
+    shared = np.column_stack([*(by_cell[radio == r].sum(axis=0) for r in present), ones])
+    total, mean_load = by_cell.sum(axis=0), by_cell[:, :, LOAD]
+    # The load's curve and the day's cycle, as of cooling, are left to each station.
+    bend = (np.sqrt(mean_load) - mean_load).sum(axis=0)
+    turn = 2 * np.pi / DAY_S * readings.clock.wall_s[window[1]][:: meters.factor]
+    own = np.column_stack([ones, total[:, LOAD:], bend, np.sin(turn), np.cos(turn)])
+    figures = np.append(present[:, None] * per_radio + np.arange(per_radio), OVERHEAD)
+    return Station(figures, shared, own.astype(np.float32), power)
+
+
+def _during(station: Station, kept: NDArray[np.bool_]) -> Station:
+    return replace(
+        station, shared=station.shared[kept], own=station.own[kept], power=station.power[kept]
+    )
+
+
+def _overhead_is_separable(stations: list[Station], figures: int, per_radio: int) -> bool:
+    """Tell whether stations differ enough in their cells to tell an overhead from idle power."""
+    measured = [station for station in stations if len(station.power)]
+    counts = np.zeros((len(measured), figures))
+    for row, station in zip(counts, measured, strict=True):
+        row[station.figures] = station.shared[0]
+    cells = (counts[:, IDLE:-1:per_radio] + counts[:, OFF:-1:per_radio]).round()
+    with_overhead = np.column_stack([cells, np.ones(len(cells))])
+    return bool(np.linalg.matrix_rank(with_overhead) > np.linalg.matrix_rank(cells))
+
+
+def _stated_figures(fleet: Fleet, radios: list[str], per_radio: int) -> NDArray[np.float64]:
+    stated = np.zeros((len(radios), per_radio))
+    for row, name in zip(stated, radios, strict=True):
+        radio = fleet.scenario.radios[name]
+        row[:MODES] = radio.awake_w, radio.active_w - radio.awake_w, radio.off_w or 0
+    return np.append(stated, 0)

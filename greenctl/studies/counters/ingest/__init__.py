@@ -1,0 +1,1 @@
+"""From an operator's export to arrays of [cell, period], and a draft of its scenario."""

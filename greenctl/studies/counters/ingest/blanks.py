@@ -1,0 +1,52 @@
+"""Periods without a value: those that recur each day, and those in which a carrier was off."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from greenctl.studies.counters.ingest.clock import DAY_S, HOUR_S, Clock
+
+_LEAST_DAYS = 3
+
+
+def recurring_hours(blank: NDArray[np.bool_], clock: Clock) -> NDArray[np.bool_]:
+    """Mark, as [cell, hour], the hours that are blank on most days and too often for chance."""
+    hour = clock.hour[: clock.periods]
+    # Only days on which the cell reported count, so a new or a retired cell is not blank.
+    day = np.unique(clock.wall_s[: clock.periods] // DAY_S, return_inverse=True)[1]
+    day_starts = np.flatnonzero(np.diff(np.maximum.accumulate(day), prepend=-1))
+    reported = np.logical_or.reduceat(~blank, day_starts, axis=1)[:, day]
+    per_hour = max(1.0, HOUR_S / clock.step_s)
+    days, blanks = (
+        np.stack([marks[:, hour == h].sum(axis=1) for h in range(24)], axis=1) / per_hour
+        for marks in (reported, reported & blank)
+    )
+    often = (blanks >= _LEAST_DAYS) & (blanks >= 0.5 * days)
+    # A likelihood-ratio test of one rate for each hour against one for all, with Laurent and
+    # Massart's bound on chi-square, so that a fleet of random blanks fails it once in a hundred.
+    ratio = 2 * (
+        _log_likelihood(blanks, days).sum(axis=1)
+        - _log_likelihood(blanks.sum(axis=1), days.sum(axis=1))
+    )
+    rarity = np.log(100 * len(blank))
+    return often & (ratio > 23 + 2 * np.sqrt(23 * rarity) + 2 * rarity)[:, None]
+
+
+def _log_likelihood(blanks: NDArray, days: NDArray) -> NDArray[np.float64]:
+    rate = np.clip(blanks / np.maximum(days, 1e-9), 1e-12, 1 - 1e-12)
+    return blanks * np.log(rate) + (days - blanks) * np.log(1 - rate)
+
+
+def already_off(
+    blank: NDArray[np.bool_], has_row: NDArray[np.bool_], clock: Clock
+) -> NDArray[np.bool_]:
+    """Mark the blanks that `blank: off` explains.
+
+    Not among them: a cell that is out of the export for over a day, and a gap in the whole export.
+    """
+    index = np.arange(clock.periods)
+    first, last = has_row.argmax(axis=1), clock.periods - 1 - has_row[:, ::-1].argmax(axis=1)
+    listed = (index > first[:, None] - clock.per_day) & (index < last[:, None] + clock.per_day)
+    no_rows = has_row.sum(axis=0) == 0
+    hour = clock.hour[: clock.periods]
+    outage = no_rows & ~recurring_hours(no_rows[None], clock)[0, hour]
+    return blank & listed & ~outage

@@ -1,0 +1,89 @@
+"""What an engineer takes from a run, as CSV: the schedule, thresholds and each cell's result."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from greenctl.studies.counters.planning.fleet import OFF, Fleet
+from greenctl.studies.counters.planning.planner import Plan
+from greenctl.studies.counters.planning.thresholds import ThresholdRule
+from greenctl.studies.counters.report import CounterCell
+from greenctl.tables.write import csv_bytes
+
+_SETTINGS = (
+    "carrier",
+    "state",
+    "layers_on",
+    "last_layer_dl_slots",
+    "last_layer_bwps",
+    "capacity_pct",
+)
+
+
+def schedule_csv(fleet: Fleet, plan: Plan) -> bytes:
+    """Return the day after the export: a row for each stretch in which a cell holds one state."""
+    clock = fleet.readings.clock
+    cell, first = np.nonzero(np.diff(plan, axis=1, prepend=OFF - 1))
+    stop = np.append(first[1:], 0)
+    stop[stop == 0] = plan.shape[1]
+    labels = [clock.label(clock.periods + period) for period in range(plan.shape[1] + 1)]
+    return csv_bytes(
+        {
+            "cell": [fleet.names[number] for number in cell],
+            "from": [labels[period] for period in first],
+            "until": [labels[period] for period in stop],
+            **_settings(fleet, cell.tolist(), plan[cell, first].tolist()),
+        }
+    )
+
+
+def thresholds_csv(fleet: Fleet, rule: ThresholdRule) -> bytes:
+    """Return each cell's thresholds, in % of full load. They are blank where none is safe."""
+    saves, shuts = rule.step != fleet.hardware.top, rule.step == OFF
+
+    def percent(shares: Any, applies: Any) -> list[int | None]:
+        return [round(100 * share) if a else None for share, a in zip(shares, applies, strict=True)]
+
+    duration_s = fleet.dwell * fleet.readings.clock.step_s
+    return csv_bytes(
+        {
+            "cell": fleet.names,
+            "activation_pct": percent(rule.activation, saves),
+            "covering_activation_pct": percent(rule.covering_activation, shuts),
+            "activation_duration_s": [duration_s if saving else None for saving in saves],
+            "deactivation_pct": percent(rule.deactivation, saves & ~shuts),
+            "covering_deactivation_pct": percent(rule.deactivation, shuts),
+            **_settings(fleet, list(range(len(saves))), rule.step.tolist()),
+        }
+    )
+
+
+def cells_csv(cells: Mapping[str, CounterCell]) -> bytes:
+    figures = [name for name in CounterCell.model_fields if name != "states"]
+    columns = {name: [round(getattr(c, name), 3) for c in cells.values()] for name in figures}
+    return csv_bytes({"cell": list(cells), **columns})
+
+
+def _settings(fleet: Fleet, cells: list[int], steps: list[int]) -> dict[str, list[Any]]:
+    """Return the columns that say what to configure for each of these cells and steps."""
+    described: dict[object, tuple[Any, ...]] = {}
+    rows = []
+    for cell, step in zip(cells, steps, strict=True):
+        key = fleet.ladders[cell], step
+        if key not in described:
+            described[key] = _setting(fleet, cell, step)
+        rows.append(described[key])
+    return dict(zip(_SETTINGS, map(list, zip(*rows, strict=True)), strict=True))
+
+
+def _setting(fleet: Fleet, cell: int, step: int) -> tuple[Any, ...]:
+    if step == OFF:
+        return "off", "off", 0, None, None, 0.0
+    ladder, state = fleet.ladders[cell], fleet.states[cell][step]
+    slots = bwps = None
+    if ladder.layer_states:
+        layer = ladder.layer_states[ladder.table_state[state]]
+        slots, bwps = f"{layer.dl_slots} of {ladder.period_slots}", ";".join(layer.bwps or ())
+    capacity_pct = round(100 * float(ladder.capacity_share[state]), 1)
+    return "on", ladder.names[state], int(ladder.layers_on[state]), slots, bwps, capacity_pct

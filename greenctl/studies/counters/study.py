@@ -1,0 +1,66 @@
+"""The counters study: sleep plans from an operator's measured load, with their backtest."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Any
+
+from greenctl.study import (
+    Charts,
+    Check,
+    Runner,
+    SnapshotPlan,
+    Study,
+    shortfall_trade_off,
+)
+
+if TYPE_CHECKING:
+    from rich.console import RenderableType
+
+    from greenctl.reporting.report import Report
+    from greenctl.scenario.models.scenario import Scenario
+    from greenctl.support.documents import Part
+
+
+class CountersStudy(Study):
+    name = "counters"
+    needs = "`counters`"
+    policies = ("no-sleep", "as-operated", "night", "threshold", "tuned-threshold", "foresight")
+    algos = ("cart",)
+    baseline = "as-operated"
+    bounds = ("foresight",)
+    trade_off = shortfall_trade_off(follows_limit="cart")
+    snapshot = SnapshotPlan(("foresight",), ("qos.shortfall_pct", "qos.worst_cell_shortfall_pct"))
+
+    def is_in(self, scenario: Scenario) -> bool:
+        return scenario.counters is not None
+
+    def checks(self, scenario: Scenario) -> Iterator[Check]:
+        from greenctl.studies.counters.checks import check
+
+        yield check
+
+    def runner(self) -> Runner:
+        from greenctl.studies.counters import runner
+
+        return runner
+
+    def report_model(self) -> type[Report]:
+        from greenctl.studies.counters.report import CounterReport
+
+        return CounterReport
+
+    def plot_data_model(self) -> type[Part]:
+        from greenctl.studies.counters.plot_data import CounterPlotData
+
+        return CounterPlotData
+
+    def text(self, report: Any) -> RenderableType:
+        from greenctl.studies.counters.text import render
+
+        return render(report)
+
+    def charts(self) -> Charts:
+        from greenctl.studies.counters import charts
+
+        return charts

@@ -1,0 +1,1 @@
+"""The kernel as environments for users' own policies and learners."""

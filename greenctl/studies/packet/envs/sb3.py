@@ -1,0 +1,50 @@
+"""Stable-Baselines3 takes its own `VecEnv`, not Gymnasium's vector environment."""
+
+from typing import Any
+
+import numpy as np
+from stable_baselines3.common.vec_env import VecEnv
+
+from greenctl.studies.packet.envs.gymnasium_envs import NetworkVectorEnv
+
+
+class Sb3VecEnv(VecEnv):
+    """Adapts a `NetworkVectorEnv`, with the masks that sb3-contrib's MaskablePPO asks for."""
+
+    def __init__(self, envs: NetworkVectorEnv) -> None:
+        self.envs = envs
+        super().__init__(envs.num_envs, envs.single_observation_space, envs.single_action_space)
+
+    def reset(self) -> Any:
+        observations, _ = self.envs.reset(seed=self._seeds[0])
+        self._reset_seeds()
+        return observations
+
+    def step_async(self, actions: Any) -> None:
+        self._actions = actions
+
+    def step_wait(self) -> Any:
+        observations, rewards, _, truncated, _ = self.envs.step(self._actions)
+        infos: list[dict[str, Any]] = [{} for _ in range(self.num_envs)]
+        for index in np.flatnonzero(truncated):
+            last = observations[index]
+            infos[index] = {"terminal_observation": last, "TimeLimit.truncated": True}
+        if truncated.any():
+            observations, _ = self.envs.reset(options={"reset_mask": truncated})
+        return observations, rewards.astype(np.float32), truncated, infos
+
+    def close(self) -> None:
+        self.envs.close()
+
+    def get_attr(self, attr_name: str, indices: Any = None) -> list[Any]:
+        return [getattr(self.envs, attr_name) for _ in self._get_indices(indices)]
+
+    def set_attr(self, attr_name: str, value: Any, indices: Any = None) -> None:
+        setattr(self.envs, attr_name, value)
+
+    def env_method(self, method_name: str, *args: Any, indices: Any = None, **kwargs: Any) -> Any:
+        results = getattr(self.envs, method_name)(*args, **kwargs)
+        return [results[index] for index in self._get_indices(indices)]
+
+    def env_is_wrapped(self, wrapper_class: Any, indices: Any = None) -> list[bool]:
+        return [False for _ in self._get_indices(indices)]

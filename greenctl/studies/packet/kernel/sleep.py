@@ -1,0 +1,127 @@
+"""A cell's moves between levels, and the time and energy that they take.
+
+A cell follows its target by itself, so it is brought up to date only when someone looks.
+"""
+
+from greenctl.studies.packet.kernel.state import (
+    BUSY,
+    EPSILON,
+    IN_LEVEL,
+    IN_SSB,
+    IN_TRANSITION,
+    Record,
+    Records,
+    Sim,
+)
+from greenctl.support.jit import inlined, inner
+
+
+@inlined
+def _spend(cell: Record, usage: Record, power: float, until: float) -> None:
+    time = until - cell.clock
+    usage.time += time
+    usage.energy += power * time
+    cell.energy += power * time
+    cell.clock = until
+
+
+@inlined
+def _goal_before_ssb(cell: Record, levels: Records, routes: Records, start: float) -> int:
+    """Return the level nearest to the target from which the cell is back for its next SSB."""
+    goal = cell.target
+    while goal != cell.level and goal != 0:
+        descent = routes[cell.level, goal].travel + levels[goal].hold
+        spare = cell.next_ssb - start - descent - levels[goal].wake
+        # An instant move with no time to spare would go down and up again without end.
+        if spare > (-EPSILON if descent > 2 * EPSILON else EPSILON):
+            break
+        goal = goal - 1 if goal > cell.level else cell.level
+    return goal
+
+
+@inner
+def _follow_target(
+    cell: Record, levels: Records, routes: Records, usage: Records, until: float
+) -> None:
+    while cell.clock < until:
+        if cell.clock < cell.arrive:
+            _spend(cell, usage[cell.phase], cell.phase_power, min(cell.arrive, until))
+            continue
+        goal, start = cell.target, max(cell.clock, cell.free)
+        if cell.ssb_period:
+            goal = _goal_before_ssb(cell, levels, routes, start)
+            if goal == cell.level:
+                goal, start = 0, max(start, cell.next_ssb - levels[cell.level].wake)
+        elif goal == cell.level:
+            start = until
+        power = levels[cell.level].power if cell.level else cell.awake_power
+        _spend(cell, usage[IN_LEVEL + cell.level], power, min(start, until))
+        if start >= until:
+            return
+        if goal == cell.level:
+            cell.phase, cell.phase_power = IN_SSB, cell.ssb_power
+            cell.arrive = cell.free = cell.next_ssb + cell.ssb_time
+            cell.next_ssb += cell.ssb_period
+        else:
+            route = routes[cell.level, goal]
+            cell.phase, cell.phase_power, cell.level = IN_TRANSITION, route.hop_power, route.hop
+            cell.arrive = start + route.hop_time
+            cell.free = cell.arrive + levels[route.hop].hold
+
+
+@inlined
+def settle(sim: Sim, index: int) -> None:
+    """Bring the cell's level, time and energy up to the present boundary."""
+    cell = sim.cells[index]
+    if cell.clock < sim.run.now:
+        levels, routes = sim.levels[cell.radio], sim.routes[cell.radio]
+        _follow_target(cell, levels, routes, sim.usage[index], float(sim.run.now))
+
+
+@inner
+def settle_all(sim: Sim) -> None:
+    for index in range(len(sim.cells)):
+        settle(sim, index)
+
+
+@inlined
+def wake_time(sim: Sim, cell: Record) -> float:
+    """Return when a settled cell would be awake if that were its target from now."""
+    return max(cell.free, sim.run.now) + sim.levels[cell.radio, cell.level].wake
+
+
+@inlined
+def track_busy(sim: Sim, index: int) -> None:
+    """Keep the list of cells that have an awake target and users waiting."""
+    cell, busy = sim.cells[index], sim.lists[BUSY]
+    if cell.target == 0 and cell.waiting:
+        if cell.busy_position < 0:
+            cell.busy_position = sim.run.busy_count
+            busy[cell.busy_position] = index
+            sim.run.busy_count += 1
+    elif cell.busy_position >= 0:
+        sim.run.busy_count -= 1
+        moved = busy[sim.run.busy_count]
+        busy[cell.busy_position] = moved
+        sim.cells[moved].busy_position = cell.busy_position
+        cell.busy_position = -1
+
+
+@inlined
+def set_target(sim: Sim, index: int, level: int) -> None:
+    cell = sim.cells[index]
+    if level != cell.target:
+        settle(sim, index)
+        cell.target = level
+        cell.ready = wake_time(sim, cell)
+        track_busy(sim, index)
+
+
+@inlined
+def set_zoom(sim: Sim, index: int, zoom: int) -> None:
+    cell = sim.cells[index]
+    if zoom != cell.zoom:
+        if not cell.can_idle:
+            settle(sim, index)
+            cell.awake_power = sim.zooms[cell.radio, zoom].power
+        cell.zoom, cell.tx = zoom, sim.zooms[cell.radio, zoom].tx

@@ -1,0 +1,97 @@
+"""The mean signal that users get from the cells around them."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from greenctl.radio.geometry import Neighbours, length
+from greenctl.studies.packet.network import draws
+from greenctl.studies.packet.network.deployment import Deployment
+from greenctl.studies.packet.network.drops import Population
+from greenctl.studies.packet.network.propagation import Propagation
+from greenctl.studies.packet.network.tr38901 import Paths
+from greenctl.studies.packet.network.transmitters import Transmitters
+from greenctl.support.arrays import Floats, Ints
+
+CELLS_HEARD = 256
+"""A user hears this many of each tier's nearest cells, so that the work grows linearly."""
+
+
+@dataclass(frozen=True)
+class Tier:
+    """Cells of one carrier, channel model, role and order of transmit power."""
+
+    cells: Ints
+    carrier: int
+    propagation: Propagation
+    neighbours: Neighbours
+
+
+@dataclass(frozen=True)
+class Signals:
+    """What B users hear from N cells each. Every array is [B, N]."""
+
+    cell: Ints
+    distance_m: Floats
+    gain: Floats
+    """Received over transmitted power."""
+    wall_gain: Floats
+
+
+class ChannelGains:
+    """Computes signals, tier by tier."""
+
+    def __init__(
+        self, deployment: Deployment, transmitters: Transmitters, cells_heard: int = CELLS_HEARD
+    ) -> None:
+        self._deployment, self._ghz = deployment, transmitters.ghz
+        centimetres = np.rint(deployment.position_m * 100).astype(np.int64)
+        self._site_key = draws.combine(
+            draws.combine(draws.key_of("site"), centimetres[:, 0]), centimetres[:, 1]
+        )
+        members: dict[tuple[int, Propagation, bool, int], list[int]] = {}
+        for index, cell in enumerate(deployment.cells):
+            tier = (
+                int(transmitters.cells.carrier[index]),
+                deployment.propagation(cell),
+                not cell.template.covered_by,
+                math.floor(math.log10(transmitters.tx_w[index])),
+            )
+            members.setdefault(tier, []).append(index)
+        self.tiers = [
+            Tier(
+                np.array(cells),
+                carrier,
+                propagation,
+                Neighbours(deployment.position_m[cells], cells_heard, deployment.shifts_m),
+            )
+            for (carrier, propagation, *_), cells in members.items()
+        ]
+
+    def signals(self, tier: Tier, users: Population, batch: slice) -> Signals:
+        """Return what a batch of users hears from a tier."""
+        deployment, model = self._deployment, tier.propagation
+        cell = tier.cells[tier.neighbours.of(users.position_m[batch])]
+        offset_m = deployment.offsets_m(cell, users.position_m[batch, None])
+        user_key, ghz = users.key[batch, None], float(self._ghz[tier.cells[0]])
+        paths = Paths(
+            distance_m=length(offset_m),
+            cell_height_m=deployment.antennas.height_m[cell],
+            user_height_m=users.height_m[batch, None],
+            ghz=ghz,
+            indoor=users.indoor[batch, None],
+            user_key=user_key,
+            key=draws.combine(user_key, self._site_key[cell]),
+        )
+        wall_db = np.zeros(user_key.shape)
+        if model.building_loss_db is not None:
+            wall_db = model.building_loss_db(deployment.channel, ghz, user_key) * paths.indoor
+        antenna_db = deployment.antennas.gain_db(cell, offset_m, paths.user_height_m)
+        gain_db = antenna_db - model.loss_db(deployment.channel, paths) - wall_db
+        wall_gain = np.broadcast_to(_ratio(-wall_db), cell.shape)
+        return Signals(cell, paths.distance_m, _ratio(gain_db), wall_gain)
+
+
+def _ratio(db: Floats) -> Floats:
+    return np.exp(db * (math.log(10) / 10))

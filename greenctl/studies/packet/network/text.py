@@ -1,0 +1,111 @@
+"""A compiled network, for the terminal."""
+
+from collections.abc import Iterator
+from functools import partial
+
+from rich.console import Group, RenderableType
+from rich.text import Text
+
+from greenctl.reporting.console import CAUTION, FAINT, plain, table
+from greenctl.studies.packet.network import coverage_text
+from greenctl.studies.packet.network.view import ChannelView, PacketView
+from greenctl.study import Description
+from greenctl.support.wording import counted, listed
+
+MOST_RADIOS, MOST_ROWS = 6, 20
+
+
+def description(packet: PacketView, seed: int) -> Description:
+    sites = len({(cell.x_m, cell.y_m) for cell in packet.cells.values()})
+    uncovered = sum(not user.links for user in packet.users.values())
+    headline = Text.assemble(
+        f"{counted(len(packet.cells), 'cell')} at {counted(sites, 'site')}, ",
+        f"{packet.full_load_power_w:,.1f} W at full load; ",
+        f"{counted(len(packet.users), 'user')}, ",
+        (f"{uncovered:,} not covered", CAUTION) if uncovered else "all covered",
+        f" (seed {seed})",
+    )
+    return Description(packet, headline, list(_channel(packet.channel)), partial(_tables, packet))
+
+
+def _tables(packet: PacketView, everything: bool) -> list[RenderableType]:
+    most_radios, most_rows = (None, None) if everything else (MOST_RADIOS, MOST_ROWS)
+    parts = [_radio(packet, index) for index in range(len(packet.radios))[:most_radios]]
+    if more := len(packet.radios) - len(parts):
+        parts.append(plain(f"{counted(more, 'more radio')}: see --all.", FAINT))
+    return [
+        *parts,
+        _user_types(packet),
+        coverage_text.cells(packet, most_rows),
+        *coverage_text.users(packet, most_rows),
+        *([_surfaces(packet, most_rows)] if packet.surfaces else []),
+    ]
+
+
+def _surfaces(packet: PacketView, most_rows: int | None) -> RenderableType:
+    result = table("Surface", "x m", "y m", "Elements", "Power W")
+    for name, ris in list(packet.surfaces.items())[:most_rows]:
+        figures = f"{ris.x_m:,.1f}", f"{ris.y_m:,.1f}", f"{ris.elements:,}", f"{ris.power_w:,.3f}"
+        result.add_row(plain(name), *figures)
+    return Group(result, plain("The link budgets above are those of the direct paths.", FAINT))
+
+
+def _channel(channel: ChannelView) -> Iterator[Text]:
+    rate = "log2(1 + SINR)"
+    if channel.rate_attenuation != 1:
+        rate = f"{channel.rate_attenuation:g} x {rate}"
+    facts = [
+        " and ".join(channel.models),
+        channel.wrap_around and "wrap-around",
+        "Rayleigh fading" if channel.fading == "rayleigh" else "no fast fading",
+        "interference" if channel.interference else "no interference",
+    ]
+    bounds = [
+        f"{rate} bit/s/Hz a layer",
+        channel.max_bits_per_hz and f"at most {channel.max_bits_per_hz:g}",
+        channel.min_sinr_db is not None and f"none below {channel.min_sinr_db:g} dB",
+    ]
+    for label, part in (("Channel", facts), ("Rate", bounds)):
+        yield plain(f"{label}: {', '.join(str(fact) for fact in part if fact)}.")
+
+
+def _radio(packet: PacketView, index: int) -> RenderableType:
+    radio = packet.radios[index]
+    bands = dict.fromkeys(cell.band for cell in packet.cells.values() if cell.radio == index)
+    facts = f"{counted(radio.cells, 'cell')} on {listed(bands)}"
+    if radio.ssb_period_ms:
+        facts += f", awake for a {radio.ssb_ms:.3g} ms SSB every {radio.ssb_period_ms:g} ms"
+    rows = table("State", "", "Power W", "Round trip ms", "Break-even ms", text_columns=2)
+    for name, zoom in reversed(radio.zoom.items()):
+        reach = [f"{zoom.radius_m:g} m"] if zoom.radius_m else []
+        reach += [f"{zoom.tx_offset_db:+.1f} dB"] if zoom.tx_offset_db else []
+        state = "sending" if list(radio.zoom) == ["nominal"] else f"sending, {name}"
+        rows.add_row(plain(state), ", ".join(reach), f"{zoom.active_w:,.2f}")
+    rows.add_row("idle", "", f"{radio.idle_w:,.2f}")
+    for name, level in radio.sleep.items():
+        too_long = level.fits_between_ssbs is False
+        rows.add_row(
+            plain(name),
+            "too long between SSBs" if too_long else "",
+            f"{level.power_w:,.2f}",
+            f"{level.round_trip_ms:,.2f}",
+            "never" if level.break_even_ms is None else f"{level.break_even_ms:,.2f}",
+            style=FAINT if too_long else None,
+        )
+    return Group(Text.assemble(plain(f"Radio {radio.name}", "bold"), plain(f"  {facts}")), rows)
+
+
+def _user_types(packet: PacketView) -> RenderableType:
+    figures = ("Users", "Bytes", "Every ms", "Mbit/s each", "Deadline ms")
+    rows = table("UE type", "Traffic", *figures, text_columns=2)
+    for name, kind in packet.ue_types.items():
+        rows.add_row(
+            plain(name),
+            f"{kind.trace_s:,.0f} s trace" if kind.trace_s else "ftp3",
+            f"{kind.users:,}",
+            f"{kind.mean_size_bytes:,.0f}",
+            f"{kind.mean_interarrival_ms:,.1f}",
+            f"{kind.offered_mbps:,.3f}",
+            f"{kind.deadline_ms:g}",
+        )
+    return rows

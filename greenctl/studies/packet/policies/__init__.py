@@ -1,0 +1,1 @@
+"""The policies that drive the kernel, and the search behind `tuned`."""

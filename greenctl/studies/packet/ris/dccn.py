@@ -1,0 +1,92 @@
+"""DCCN, the double cascade correlation network (section III-C of the paper).
+
+The capacity network learns by regression what configurations give. It is then frozen, and the
+phase network learns to maximise what it predicts (eqs. 26 to 28).
+"""
+
+from collections.abc import Callable, Sequence
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from greenctl.scenario.models.surfaces import DccnSettings
+from greenctl.studies.packet.learners.adam import Adam
+from greenctl.studies.packet.learners.perceptron import Perceptron
+from greenctl.studies.packet.learners.torch_setup import diverged, repeatable, torch_device
+from greenctl.studies.packet.ris.channel import SurfaceLinks
+from greenctl.studies.packet.ris.dccn_cases import dense_cases, shared_cases
+from greenctl.studies.packet.ris.dccn_networks import (
+    Cases,
+    DenseCapacity,
+    DensePhases,
+    SharedCapacity,
+    SharedPhases,
+)
+from greenctl.studies.packet.ris.learned import PhaseNetwork
+from greenctl.support.progress import Progress, silent
+
+BATCH = 256
+SHARED_UNITS, PAPER_UNITS = 16, 128
+LEARNING_RATE, PAPER_LEARNING_RATE = 0.01, 0.001
+
+
+def train_dccn(
+    surfaces: Sequence[SurfaceLinks],
+    settings: DccnSettings,
+    rng: np.random.Generator,
+    progress: Progress = silent,
+) -> PhaseNetwork:
+    """Train one phase network for surfaces of one amplitude (for the paper's, of one size)."""
+    capacity: nn.Module
+    phases: Perceptron
+    device = torch_device(settings.device, "dccn")
+    with repeatable(rng):
+        if settings.preset == "paper":
+            cases = dense_cases(surfaces, rng)
+            shape = (
+                cases.inputs.shape[1],
+                settings.hidden_units or PAPER_UNITS,
+                cases.phases.shape[1],
+            )
+            capacity, phases = DenseCapacity(*shape), DensePhases(*shape)
+        else:
+            cases = shared_cases(surfaces, rng)
+            capacity, phases = SharedCapacity(), SharedPhases(settings.hidden_units or SHARED_UNITS)
+        cases, capacity, phases = cases.to(device), capacity.to(device), phases.to(device)
+
+        def regression_loss(batch: Cases) -> Tensor:
+            predicted = capacity(batch, batch.phases)
+            error = nn.functional.huber_loss(predicted, batch.score, reduction="none", delta=0.1)
+            return (error * batch.weight).sum(1).mean()
+
+        def capacity_loss(batch: Cases) -> Tensor:
+            points = torch.view_as_real(phases(batch))
+            unit = points * (points.square().sum(2, keepdim=True) + 1e-12).rsqrt()
+            return -(capacity(batch, torch.view_as_complex(unit)) * batch.weight).sum(1).mean()
+
+        _fit(capacity, regression_loss, cases, settings, "DCCN capacity network", progress)
+        capacity.requires_grad_(False)
+        _fit(phases, capacity_loss, cases, settings, "DCCN phase network", progress)
+    trained = PhaseNetwork(phases.export())
+    if not trained.fits(surfaces[0].surface.elements):
+        raise diverged("dccn")
+    return trained
+
+
+def _fit(
+    network: nn.Module,
+    loss_of: Callable[[Cases], Tensor],
+    cases: Cases,
+    settings: DccnSettings,
+    stage: str,
+    progress: Progress,
+) -> None:
+    paper = settings.preset == "paper"
+    rate = settings.learning_rate or (PAPER_LEARNING_RATE if paper else LEARNING_RATE)
+    optimizer = Adam(network.parameters())
+    for step in range(1, settings.steps + 1):
+        loss = loss_of(cases.rows(torch.randint(len(cases.score), (BATCH,))))
+        optimizer.descend(loss, rate if paper else rate * (1 - (step - 1) / settings.steps))
+        if step % 50 == 0 or step == settings.steps:
+            progress(stage, step / settings.steps, f"loss {loss.item():.4f}")

@@ -1,0 +1,74 @@
+"""What DCCN's networks are told about a case. A link that is absent has zeros throughout."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from greenctl.studies.packet.ris.channel import MAX_STEERED, Channels, Complexes
+from greenctl.support.jit import compiled
+from greenctl.support.perceptron import Singles
+
+LINK_FEATURES = 3
+CASE_FEATURES = MAX_STEERED * LINK_FEATURES + MAX_STEERED * (MAX_STEERED - 1)
+
+
+@dataclass(frozen=True)
+class Description:
+    """A case in terms that do not depend on the number of elements."""
+
+    frame: Complexes
+    """[B, L] scales a link's cascade to unit power, with its direct path at phase zero."""
+    features: Singles
+    """[B, CASE_FEATURES] for each link its association, the direct path's share of the largest
+    amplitude, and the log of the largest SNR; then the correlation of each pair of cascades."""
+
+
+def describe(channels: Channels) -> Description:
+    """Return the default networks' view of the cases."""
+    frame = np.zeros_like(channels.direct)
+    features = np.zeros((len(frame), CASE_FEATURES), np.float32)
+    _describe(channels.direct, channels.cascade.view(np.float32), channels.snr, frame, features)
+    return Description(frame, features)
+
+
+def flatten(channels: Channels) -> Singles:
+    """Return the paper's view: the association and each channel coefficient, at unit power."""
+    cases, links, elements = channels.cascade.shape
+    rows = np.zeros((cases, MAX_STEERED, elements + 2), np.complex64)
+    rows[:, :links, 0] = channels.snr > 0
+    rows[:, :links, 1] = channels.direct
+    rows[:, :links, 2:] = channels.cascade * np.abs(describe(channels).frame)[..., None]
+    return rows.view(np.float32).reshape(cases, -1)
+
+
+@compiled(fastmath=True)
+def _describe(
+    direct: Complexes, parts: Singles, snr: NDArray[np.float64], frame: Complexes, out: Singles
+) -> None:
+    cases, links = direct.shape
+    elements = parts.shape[2] // 2
+    for case in range(cases):
+        for link in range(links):
+            if snr[case, link] == 0:
+                continue
+            row, power = parts[case, link], np.float32(0)
+            for part in range(len(row)):
+                power += row[part] * row[part]
+            path = direct[case, link]
+            size = np.sqrt(path.real**2 + path.imag**2)
+            rms = np.sqrt(power / elements)
+            largest = size + elements * rms
+            frame[case, link] = (path.conjugate() / size if size > 0 else 1) * (1 / rms)
+            out[case, LINK_FEATURES * link] = 1
+            out[case, LINK_FEATURES * link + 1] = size / largest
+            out[case, LINK_FEATURES * link + 2] = np.log(snr[case, link] * largest**2) / 10
+            for other in range(link):
+                peer, real, imag = parts[case, other], np.float32(0), np.float32(0)
+                for at in range(elements):
+                    real += row[2 * at] * peer[2 * at] + row[2 * at + 1] * peer[2 * at + 1]
+                    imag += row[2 * at + 1] * peer[2 * at] - row[2 * at] * peer[2 * at + 1]
+                shared = complex(real, imag) * frame[case, link] * frame[case, other].conjugate()
+                column = MAX_STEERED * LINK_FEATURES + link * (link - 1) + 2 * other
+                out[case, column] = shared.real / elements
+                out[case, column + 1] = shared.imag / elements

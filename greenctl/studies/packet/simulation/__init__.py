@@ -1,0 +1,1 @@
+"""Running the kernel: its initial state, replications, and what they counted."""

@@ -1,0 +1,70 @@
+"""A batch of runs of one network: their memory, their seeds and their clocks."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from greenctl.studies.packet.kernel import loop
+from greenctl.studies.packet.kernel.state import NEEDS_ROOM, Records, Sim
+from greenctl.studies.packet.policies.guard_margins import CAUTIONS, GuardMargins
+from greenctl.studies.packet.simulation.initial_state import InitialState
+from greenctl.studies.packet.simulation.streams import Split, stream_keys, traffic_sources
+
+_OWN_FIELDS = Sim._fields[Sim._fields.index("run") :]
+_FIXED_FIELDS = ("packets", "options", "lists")
+
+
+class Runs:
+    """`count` independent runs on the traffic of one purpose. `restart` begins each."""
+
+    def __init__(self, blueprint: InitialState, seed: int, purpose: Split, count: int = 1) -> None:
+        self.blueprint, self.seed, self.purpose, self.count = blueprint, seed, purpose, count
+        sources, traces = traffic_sources(blueprint.network, purpose)
+        own = {name: np.stack([getattr(blueprint.sim, name)] * count) for name in _OWN_FIELDS}
+        self.sim = blueprint.sim._replace(sources=sources, traces=traces, **own)
+        self._caution: GuardMargins | None = None
+
+    def restart(
+        self, index: int, replication: int, mode: int, caution: GuardMargins = CAUTIONS[0]
+    ) -> None:
+        """Put a run at slot 0 of a replication. The runs of a batch share the last caution."""
+        if caution != self._caution:
+            self._caution = caution
+            self.sim = self.sim._replace(links=self.blueprint.guarded_links(caution))
+        for name in _OWN_FIELDS:
+            if name not in _FIXED_FIELDS:
+                _as_bytes(getattr(self.sim, name)[index : index + 1])[:] = _as_bytes(
+                    getattr(self.blueprint.sim, name)
+                )
+        run, users = self.sim.run[index], self.sim.users[index]
+        keys = stream_keys(self.seed, self.purpose, replication, 2 + len(users))
+        run["fading_key"], run["policy_key"], users["key"] = keys[0], keys[1], keys[2:]
+        run["mode"], run["margin"] = mode, caution.margin
+        self._place_in_traces(users)
+        loop.start(self.sim, index)
+
+    def _place_in_traces(self, users: Records) -> None:
+        for kind, source in enumerate(self.sim.sources):
+            if source["trace_span"]:
+                replaying = users["type"] == kind
+                offset = users["key"][replaying] * 2.0**-64 * source["trace_span"]
+                times = self.sim.traces["time"][source["trace_first"] : source["trace_end"]]
+                position = source["trace_first"] + np.searchsorted(times, offset)
+                users["trace_start"][replaying] = -offset
+                users["trace_position"][replaying] = position
+
+    def run_to(self, stop: int, advance: Callable[[Sim, int], int]) -> None:
+        """Call a kernel entry on each run, and again whenever it needs room for more packets."""
+        self.sim.run["stop"] = stop
+        for index in range(self.count):
+            while advance(self.sim, index) == NEEDS_ROOM:
+                self.make_room()
+
+    def make_room(self) -> None:
+        packets = self.sim.packets
+        self.sim = self.sim._replace(packets=np.hstack([packets, np.zeros_like(packets)]))
+
+
+def _as_bytes(records: Records) -> Records:
+    """Copying records as bytes is many times faster than field by field."""
+    return records.reshape(-1).view(np.uint8)

@@ -1,0 +1,125 @@
+"""The packet study: sleep, zoom and association against packets' deadlines, slot by slot."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Mapping
+from typing import TYPE_CHECKING, Any
+
+from greenctl.scenario.diagnostics import path_text
+from greenctl.scenario.parts import packet_groups
+from greenctl.study import (
+    Charts,
+    Check,
+    Cost,
+    Description,
+    Runner,
+    SnapshotPlan,
+    Study,
+    TradeOff,
+)
+
+if TYPE_CHECKING:
+    from rich.console import RenderableType
+
+    from greenctl.reporting.chart import Chart
+    from greenctl.reporting.report import Report
+    from greenctl.reporting.saved_run import SavedRun
+    from greenctl.scenario.models.scenario import Scenario
+    from greenctl.support.documents import Part
+
+DEADLINE_FACTORS = (0.15, 0.25, 0.5, 0.75, 1, 1.5, 2.5, 5)
+
+
+def _deadline_axis(scenario: Scenario, cost: Cost) -> tuple[str, dict[float, dict[str, float]]]:
+    """Scale all deadlines together. A single one is shown by its own value."""
+    deadlines_ms = {
+        path_text(("ue_types", name, "deadline_ms")): kind.allowed_delay_ms
+        for name, kind in scenario.ue_types.items()
+        if kind.traffic and kind.allowed_delay_ms
+    }
+    scaled = {
+        factor: {path: float(f"{ms * factor:.6g}") for path, ms in deadlines_ms.items()}
+        for factor in DEADLINE_FACTORS
+    }
+    if len(deadlines_ms) > 1:
+        return "deadline_factor", scaled
+    [path] = deadlines_ms
+    return path, {values[path]: values for values in scaled.values()}
+
+
+class PacketStudy(Study):
+    name = "packet"
+    needs = "users whose UE type has `traffic`"
+    policies = ("no-sleep", "wake-on-arrival", "tuned")
+    algos = ("ppo", "dqn", "dccn")
+    baseline = "no-sleep"
+    takes_functions = True
+    trade_off = TradeOff(
+        {
+            "delay": Cost("qos.delay_mean_ms", "mean delay", "ms", needs_qos_met=True),
+            "p99": Cost("qos.delay_p99_ms", "99th-percentile delay", "ms", needs_qos_met=True),
+            "late": Cost("qos.late_pct", "late packets", "%"),
+        },
+        follows_limit="tuned",
+        axis=_deadline_axis,
+    )
+    snapshot = SnapshotPlan(
+        policies=("wake-on-arrival", "tuned"),
+        metrics=("qos.late_pct", "qos.delay_mean_ms"),
+        is_sampled=True,
+        searched=("tuned",),
+        limits=lambda scenario: {"qos.late_pct": scenario.qos.max_late_pct},
+    )
+
+    def is_in(self, scenario: Scenario) -> bool:
+        return bool(packet_groups(scenario))
+
+    def lacks(self, scenario: Scenario, name: str) -> str | None:
+        if name == "dccn" and not (scenario.ris and scenario.control.ris):
+            return "a surface under `ris`, with `control.ris` on"
+        return None
+
+    def checks(self, scenario: Scenario) -> Iterator[Check]:
+        from greenctl.studies.packet.checks import check
+
+        yield check
+        if not self.lacks(scenario, "dccn"):
+            from greenctl.studies.packet.ris.checks import check as check_surfaces
+
+            yield check_surfaces
+
+    def describe(self, scenario: Scenario) -> Description:
+        from greenctl.studies.packet.network.describe import describe_packets
+        from greenctl.studies.packet.network.text import description
+
+        return description(describe_packets(scenario), scenario.simulation.seed)
+
+    def runner(self) -> Runner:
+        from greenctl.studies.packet import runner
+
+        return runner
+
+    def report_model(self) -> type[Report]:
+        from greenctl.studies.packet.report import PacketReport
+
+        return PacketReport
+
+    def plot_data_model(self) -> type[Part]:
+        from greenctl.studies.packet.plot_data import PacketPlotData
+
+        return PacketPlotData
+
+    def text(self, report: Any) -> RenderableType:
+        from greenctl.studies.packet.text import render
+
+        return render(report)
+
+    def charts(self) -> Charts:
+        from greenctl.studies.packet.charts import run
+
+        return run
+
+    def overlays(self) -> Callable[[Mapping[str, tuple[SavedRun, Any]]], Iterator[Chart]]:
+        from greenctl.studies.packet.charts.timelines import overlays
+
+        return overlays

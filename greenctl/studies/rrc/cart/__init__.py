@@ -1,0 +1,1 @@
+"""CART: a decision tree for each cell, from user counts to a state."""

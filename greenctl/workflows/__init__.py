@@ -1,1 +1,0 @@
-"""What a user asks for: optimize, evaluate, compare, sweep, test, calibrate."""
