@@ -36,4 +36,6 @@ class Report(Document):
     energy: Energy
     qos: SerializeAsAny[Qos]
     timing: Timing
+    assumptions: list[str] | None = None
+    """The assumed figures that the result rests on."""
     warnings: list[str] | None = None

@@ -22,6 +22,7 @@ _SALVAGE_ROUNDS = 4
 _DEFINES_NO_NAMES = {
     *("name", "channel", "ris", "bearer", "ue_groups", "counters", "measured_energy", "tariff"),
     *("control", "qos", "simulation", "optimizers", "variants", "tests"),
+    *("load", "day", "handover"),
 }
 _LEFT_TO_HEIRS = {"missing-key", "removes-nothing"}
 

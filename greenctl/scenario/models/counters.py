@@ -7,6 +7,7 @@ from pydantic import Field
 
 from greenctl.scenario.models.base import FilePath, Name, Number, Percent, Section
 from greenctl.scenario.models.cells import CellTemplate
+from greenctl.scenario.models.plans import PlanSettings
 
 Names = Name | Annotated[list[Name], Field(min_length=1)]
 Days = Annotated[Number, Field(gt=0, le=3660)]
@@ -74,7 +75,7 @@ class Thresholds(Section):
     """Saving ends when the capacity that carries the cell's traffic is fuller than this."""
 
 
-class Counters(Export):
+class Counters(PlanSettings, Export):
     """An export of load per cell and period."""
 
     columns: CounterColumns

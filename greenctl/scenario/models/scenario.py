@@ -9,10 +9,11 @@ from greenctl.scenario.models.base import Name, Section
 from greenctl.scenario.models.cells import Cell, Site
 from greenctl.scenario.models.channel import Channel
 from greenctl.scenario.models.counters import Counters, MeasuredEnergy
+from greenctl.scenario.models.day import Day
 from greenctl.scenario.models.layout import Layout
 from greenctl.scenario.models.radios import Radio
 from greenctl.scenario.models.runs import ScenarioTest, Variant
-from greenctl.scenario.models.settings import Control, Optimizers, Qos, Simulation
+from greenctl.scenario.models.settings import Control, Handover, Load, Optimizers, Qos, Simulation
 from greenctl.scenario.models.sleep_tables import Bearer, SleepTable
 from greenctl.scenario.models.surfaces import Surface
 from greenctl.scenario.models.tariff import Tariff
@@ -49,6 +50,12 @@ class Scenario(Section):
     """Kinds of user."""
     ue_groups: dict[Name, UeGroup] = {}
     """Groups of users."""
+    load: Load = Load()
+    """How busy the network is, for the packet study."""
+    day: Day | None = None
+    """How the traffic changes over a day."""
+    handover: Handover = Handover()
+    """What it costs a user to change cell."""
     counters: Counters | None = None
     """Measured load per cell."""
     measured_energy: MeasuredEnergy | None = None

@@ -1,9 +1,14 @@
 """The levers, limits and run lengths of a study."""
 
+from typing import Annotated
+
+from pydantic import Field
+
 from greenctl.scenario.models.base import (
     Count,
     Name,
     NonNegative,
+    Number,
     Percent,
     Positive,
     PositiveCount,
@@ -27,8 +32,26 @@ class Control(Section):
     """Without it, each user stays on its strongest cell."""
     ris: bool = True
     """Without it, the surfaces neither help nor draw power."""
+    adapt: bool = True
+    """Without it, a cell sends with all its antennas, at full power and on its whole band."""
+    shutdown: bool = True
+    """Without it, no cell is switched off for part of the `day`."""
     deepest_sleep: Name | None = None
     """The deepest sleep level that may be used."""
+
+
+class Handover(Section):
+    """What it costs a user to change cell."""
+
+    interruption_ms: NonNegative = 60
+    """Time without data after a user changes cell."""
+
+
+class Load(Section):
+    """How busy the network is."""
+
+    utilization_pct: Annotated[Number, Field(gt=0, lt=100)] | None = None
+    """Scale all arrival rates until `no-sleep` uses this share of the downlink, over all cells."""
 
 
 class Simulation(Section):
@@ -51,6 +74,15 @@ class Qos(Section):
 
     max_late_pct: Percent = 1
     """Packet study: the share of packets that may miss their deadline."""
+    max_throughput_loss_pct: Percent | None = None
+    """Packet study: how far mean user-perceived throughput may fall below that of `no-sleep`."""
+    min_throughput_mbps: Positive | None = None
+    """The least user-perceived throughput of all but the slowest 5% of users. With counters, the
+    least throughput expected in a cell that a plan loads."""
+    coverage_rsrp_dbm: Number | None = None
+    """With a `day`: the received power per resource element at which a place counts as covered."""
+    max_coverage_loss_pct: Percent | None = None
+    """With a `day`: how much of the area that is covered with everything on may be lost."""
     max_shortfall_pct: Percent = 1
     """Capacity study: how often demand may exceed the capacity left on."""
     max_load_pct: Percent = 70

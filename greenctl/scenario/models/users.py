@@ -16,6 +16,7 @@ from greenctl.scenario.models.base import (
     Share,
 )
 from greenctl.scenario.models.cells import Coordinate, Distance
+from greenctl.scenario.models.day import Profile
 from greenctl.scenario.models.rrc import CountRange, Rrc
 from greenctl.scenario.models.traffic import Traffic
 
@@ -92,6 +93,8 @@ class UeGroup(Section):
     """TR 38.901 only: each user's chance of being indoors."""
     height_m: Annotated[Number, Field(ge=1.5, le=22.5)] | None = None
     """TR 38.901 only: the users' height. By default 1.5 m, or a random floor of a city building."""
+    profile: Profile | None = None
+    """This group's own `day.profile`."""
     count_range: CountRange | None = None
     """The counts that CART is trained for. By default a range around `count`."""
     bearers: list[dict[Name, Count]] | None = None
