@@ -1,4 +1,4 @@
-"""Figures as text."""
+"""Numbers as text."""
 
 import math
 
@@ -6,7 +6,7 @@ from greenctl.reporting.energy import Energy
 
 
 def four_digits(value: float) -> str:
-    """Return a figure to four significant digits, or whole if it has more."""
+    """Return a number to four significant digits, or whole if it has more."""
     return f"{value:,.0f}" if abs(value) >= 1000 else f"{value:#.4g}".rstrip(".")
 
 

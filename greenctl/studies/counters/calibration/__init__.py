@@ -1,1 +1,1 @@
-"""Radios' power figures from measured energy."""
+"""Radios' power coefficients from measured energy."""

@@ -14,7 +14,7 @@ from greenctl.scenario.models.radios import Radio
 from greenctl.scenario.models.scenario import Scenario
 from greenctl.scenario.yaml_files import dump
 from greenctl.studies.counters.calibration import fit as model
-from greenctl.studies.counters.calibration.coefficients import FittedFigures, next_steps
+from greenctl.studies.counters.calibration.coefficients import Coefficients, next_steps
 from greenctl.studies.counters.calibration.meters import Meters, read_meters
 from greenctl.studies.counters.calibration.report import Calibration, CalibrationReport, RadioFit
 from greenctl.studies.counters.planning.fleet import compile_fleet
@@ -36,8 +36,8 @@ class Calibrated:
     files: dict[str, bytes]
 
     def save(self, folder: Path) -> None:
-        """Write the folder. Raises InputError if there is no figure to put in it."""
-        if not self.report.calibration.has_figures:
+        """Write the folder. Raises InputError if there is no coefficient to put in it."""
+        if not self.report.calibration.has_coefficients:
             refusal = "the data determine no radio's figures, so nothing was saved"
             raise InputError("\n".join([refusal, *self.report.calibration.next_steps]))
         write_folder(folder, self.files)
@@ -57,8 +57,8 @@ def calibrate(scenario: Scenario) -> Calibrated:
         lag = 0 if is_stated else model.periods_out_of_step(fleet, meters)
         meters = meters.moved(lag)
         result = model.calibrate_radios(fleet, meters, energy.unit == "relative")
-    figures = FittedFigures(fleet, result, energy.unit == "relative")
-    radios = {name: figures.of_radio(number) for number, name in enumerate(result.radios)}
+    coefficients = Coefficients(fleet, result, energy.unit == "relative")
+    radios = {name: coefficients.of_radio(number) for number, name in enumerate(result.radios)}
     measured = result.measured.sum()
     calibration = Calibration(
         error_pct=100 * result.error.sum() / measured,
@@ -69,15 +69,15 @@ def calibrate(scenario: Scenario) -> Calibrated:
         training_periods=result.training_periods,
         held_out_periods=int(result.periods.sum()),
         radios=radios,
-        station_overhead_w=figures.overhead(),
-        notes=[*figures.notes, *_notes(meters, result, lag)],
+        station_overhead_w=coefficients.overhead(),
+        notes=[*coefficients.notes, *_notes(meters, result, lag)],
         next_steps=list(next_steps(radios)),
     )
     export = fleet.readings.quality
     report = CalibrationReport(scenario=scenario.name, calibration=calibration, export=export)
     files = {
         YAML_FILE: _yaml(scenario, calibration),
-        "stations.csv": _stations_csv(meters, result, figures.watts),
+        "stations.csv": _stations_csv(meters, result, coefficients.watts),
         "report.json": json.dumps(report.to_dict(), indent=2).encode() + b"\n",
     }
     return Calibrated(report, files)
@@ -115,24 +115,24 @@ def _yaml(scenario: Scenario, calibration: Calibration) -> bytes:
 
 
 def _ordered(radio: Radio, fit: RadioFit, hides_overhead: bool) -> dict[str, float]:
-    """Return the fitted figures, and the stated ones that would break active >= ... >= off.
+    """Return the fitted coefficients, and the stated ones that would break active >= ... >= off.
 
     A rise in `idle_w` may be the station's overhead, which no sleep saves, so they rise with it.
     """
     rise_w = max((fit.idle_w.fitted or 0) - radio.awake_w, 0) * hides_overhead
-    figures = {key: figure for key in _ORDER if (figure := getattr(fit, key)) is not None}
+    coefficients = {key: estimate for key in _ORDER if (estimate := getattr(fit, key)) is not None}
     values: dict[str, float] = {}
     ceiling = np.inf
-    for place, (key, figure) in enumerate(figures.items()):
-        below = [f.fitted for f in list(figures.values())[place + 1 :] if f.fitted is not None]
-        value = figure.fitted
-        if value is None and figure.stated is not None:
-            value = max([figure.stated + rise_w, *below])
+    for place, (key, estimate) in enumerate(coefficients.items()):
+        below = [f.fitted for f in list(coefficients.values())[place + 1 :] if f.fitted is not None]
+        value = estimate.fitted
+        if value is None and estimate.stated is not None:
+            value = max([estimate.stated + rise_w, *below])
         if value is not None:
             ceiling = min(value, ceiling)
-            if figure.fitted is not None or ceiling != getattr(radio, key):
+            if estimate.fitted is not None or ceiling != getattr(radio, key):
                 values[key] = float(f"{ceiling:.4g}")
-    return values if any(figure.fitted is not None for figure in figures.values()) else {}
+    return values if any(estimate.fitted is not None for estimate in coefficients.values()) else {}
 
 
 def _stations_csv(meters: Meters, result: model.RadioModel, watts: float) -> bytes:

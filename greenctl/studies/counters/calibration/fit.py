@@ -1,7 +1,10 @@
-"""Radios' power figures from the energy that their stations used.
+"""Radios' power coefficients from the energy that their stations used.
 
-A cell that is on draws idle + load x (active - idle), plus a term for each saving mode, and one
-that is off draws its off power. A station adds an overhead that all share, and terms of its own.
+    P_cell = idle + load (active - idle) + sum over modes m of b_m x_m    while it is on
+    P_cell = off                                                          while it is off
+    P_station = overhead + sum of its cells' P_cell + its own terms
+
+This is the EARTH project's linear model, in watts, with load as a share of the resource blocks.
 """
 
 from dataclasses import dataclass, replace
@@ -16,7 +19,7 @@ from greenctl.studies.counters.planning.fleet import Fleet
 from greenctl.support.problems import Problem, ProblemsFound
 
 IDLE, LOAD, OFF, MODES = range(4)
-"""A radio's figures, in order. The saving modes follow one another from MODES."""
+"""A radio's coefficients, in order. The saving modes follow one another from MODES."""
 OVERHEAD = -1
 _FAR_BETTER, _LEAST_SPARE_PERIODS, _PERIODS_SAMPLED = 0.7, 24, 20_000
 
@@ -29,17 +32,20 @@ class RadioModel:
     per_radio: int
     fit: Fit
     in_use: NDArray[np.bool_]
-    """Whether any training period bears on each figure. The overhead is used if it shows."""
+    """Whether any training period bears on each coefficient. The overhead is used if it shows."""
     highest_load: NDArray[np.float64]
     """By radio."""
     training_periods: int
     periods: NDArray[np.int64]
+    """[station]: held-out periods."""
     measured: NDArray[np.float64]
+    """[station]: the sum of their measured power."""
     error: NDArray[np.float64]
+    """[station]: the sum of their absolute errors."""
     shared_error: NDArray[np.float64]
     """Without the stations' own terms."""
     stated_error: float
-    """Of the figures that the scenario states."""
+    """Of the coefficients that the scenario states."""
 
 
 def periods_out_of_step(fleet: Fleet, meters: Meters) -> int:
@@ -89,21 +95,21 @@ def calibrate_radios(fleet: Fleet, meters: Meters, relative: bool) -> RadioModel
             hint = "see that both exports cover them, or change `counters.holdout_days`"
             raise ProblemsFound(Problem("nothing-to-fit", ("measured_energy",), message, hint))
 
-    figures = len(radios) * per_radio + 1
-    separable = _overhead_is_separable(training, figures, per_radio)
-    fit = fit_stations(training, figures) if separable else None
-    if fit is None or fit.figures[OVERHEAD] < 0:
+    coefficients = len(radios) * per_radio + 1
+    separable = _overhead_is_separable(training, coefficients, per_radio)
+    fit = fit_stations(training, coefficients) if separable else None
+    if fit is None or fit.coefficients[OVERHEAD] < 0:
         for station in (*training, *held_out):
             station.shared[:, OVERHEAD] = 0
-        fit = fit_stations(training, figures)
-    in_use = np.zeros(figures, dtype=bool)
+        fit = fit_stations(training, coefficients)
+    in_use = np.zeros(coefficients, dtype=bool)
     for station in training:
-        in_use[station.figures] |= station.shared.any(axis=0)
-    stated = _stated_figures(fleet, radios, per_radio)
+        in_use[station.coefficients] |= station.shared.any(axis=0)
+    stated = _stated_coefficients(fleet, radios, per_radio)
     if relative:
-        drawn = sum((s.shared @ stated[s.figures]).sum() for s in training)
+        drawn = sum((s.shared @ stated[s.coefficients]).sum() for s in training)
         stated *= sum(s.power.sum() for s in training) / (drawn or 1)
-    misses = [s.power - s.shared @ fit.figures[s.figures] for s in held_out]
+    residuals = [s.power - s.shared @ fit.coefficients[s.coefficients] for s in held_out]
     peaks = np.fmax.reduce(readings.load[:, : readings.holdout_start], axis=1, initial=0)
     metered = meters.of_cell >= 0
     return RadioModel(
@@ -120,11 +126,13 @@ def calibrate_radios(fleet: Fleet, meters: Meters, relative: bool) -> RadioModel
         error=np.array(
             [
                 np.abs(m - s.own @ own).sum()
-                for m, s, own in zip(misses, held_out, fit.own, strict=True)
+                for m, s, own in zip(residuals, held_out, fit.own, strict=True)
             ]
         ),
-        shared_error=np.array([np.abs(miss).sum() for miss in misses]),
-        stated_error=sum(np.abs(s.power - s.shared @ stated[s.figures]).sum() for s in held_out),
+        shared_error=np.array([np.abs(residual).sum() for residual in residuals]),
+        stated_error=sum(
+            np.abs(s.power - s.shared @ stated[s.coefficients]).sum() for s in held_out
+        ),
     )
 
 
@@ -148,8 +156,8 @@ def _station(
     bend = (np.sqrt(mean_load) - mean_load).sum(axis=0)
     turn = 2 * np.pi / DAY_S * readings.clock.wall_s[window[1]][:: meters.factor]
     own = np.column_stack([ones, total[:, LOAD:], bend, np.sin(turn), np.cos(turn)])
-    figures = np.append(present[:, None] * per_radio + np.arange(per_radio), OVERHEAD)
-    return Station(figures, shared, own.astype(np.float32), power)
+    coefficients = np.append(present[:, None] * per_radio + np.arange(per_radio), OVERHEAD)
+    return Station(coefficients, shared, own.astype(np.float32), power)
 
 
 def _during(station: Station, kept: NDArray[np.bool_]) -> Station:
@@ -158,18 +166,18 @@ def _during(station: Station, kept: NDArray[np.bool_]) -> Station:
     )
 
 
-def _overhead_is_separable(stations: list[Station], figures: int, per_radio: int) -> bool:
+def _overhead_is_separable(stations: list[Station], coefficients: int, per_radio: int) -> bool:
     """Tell whether stations differ enough in their cells to tell an overhead from idle power."""
     measured = [station for station in stations if len(station.power)]
-    counts = np.zeros((len(measured), figures))
+    counts = np.zeros((len(measured), coefficients))
     for row, station in zip(counts, measured, strict=True):
-        row[station.figures] = station.shared[0]
+        row[station.coefficients] = station.shared[0]
     cells = (counts[:, IDLE:-1:per_radio] + counts[:, OFF:-1:per_radio]).round()
     with_overhead = np.column_stack([cells, np.ones(len(cells))])
     return bool(np.linalg.matrix_rank(with_overhead) > np.linalg.matrix_rank(cells))
 
 
-def _stated_figures(fleet: Fleet, radios: list[str], per_radio: int) -> NDArray[np.float64]:
+def _stated_coefficients(fleet: Fleet, radios: list[str], per_radio: int) -> NDArray[np.float64]:
     stated = np.zeros((len(radios), per_radio))
     for row, name in zip(stated, radios, strict=True):
         radio = fleet.scenario.radios[name]

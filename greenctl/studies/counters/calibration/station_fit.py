@@ -1,5 +1,8 @@
-"""A robust linear mixed model: figures that all stations share, and small terms of each one's own.
+"""A robust linear mixed model: shared coefficients, and small terms of each station's own.
 
+    power_s = shared_s b + own_s u_s + noise,    u_s ~ N(0, diag(v))
+
+b are the fixed effects, and u_s the random effects of station s.
 A station's own terms are drawn toward zero by as much as the spread between stations suggests
 (empirical Bayes), so there is no setting to choose.
 """
@@ -9,14 +12,14 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-_ROUNDS = 20
+_ITERATIONS = 20
 _HUBER = 1.0
 _LEAST_NOISE = 1e-4
 """As a share of mean power."""
-_USUAL_SPREAD = 0.01
+_USUAL_SD = 0.01
 """Of stations' own terms, in mean powers. It counts as one station, so it matters among few."""
-_VAGUE = 1e3
-"""How far a shared figure may be from zero, in mean powers. One that the data leave open keeps
+_PRIOR_SD = 1e3
+"""How far a shared coefficient may be from zero, in mean powers. One that the data leave open keeps
 about this as its standard error."""
 
 
@@ -24,36 +27,43 @@ about this as its standard error."""
 class Station:
     """One station's periods."""
 
-    figures: NDArray[np.int64]
-    """The shared figures that the columns of `shared` stand for."""
+    coefficients: NDArray[np.int64]
+    """The shared coefficients that the columns of `shared` stand for."""
     shared: NDArray[np.float32]
+    """[period, coefficient]"""
     own: NDArray[np.float32]
+    """[period, term]"""
     power: NDArray[np.float64]
+    """[period], in watts."""
 
 
 @dataclass(frozen=True)
 class Fit:
-    """The shared figures with their covariance, and each station's own terms."""
+    """The shared coefficients with their covariance, and each station's own terms."""
 
-    figures: NDArray[np.float64]
+    coefficients: NDArray[np.float64]
     covariance: NDArray[np.float64]
+    """[coefficient, coefficient]"""
     own: NDArray[np.float64]
+    """[station, term]"""
 
 
-def fit_stations(stations: list[Station], figures: int) -> Fit:
+def fit_stations(stations: list[Station], coefficients: int) -> Fit:
     """Fit by expectation-maximisation, with Huber weights against faulty readings."""
     scale = np.abs(np.concatenate([station.power for station in stations])).mean() or 1.0
     least = _LEAST_NOISE * scale
     terms = stations[0].own.shape[1]
     variance = np.full(terms, (0.2 * scale) ** 2)
     weights = [np.full(len(station.power), (0.1 * scale) ** -2) for station in stations]
-    for _ in range(_ROUNDS):
-        fit, explained = _solve(stations, weights, variance, figures, scale)
+    for _ in range(_ITERATIONS):
+        fit, degrees_of_freedom = _solve(stations, weights, variance, coefficients, scale)
         # MacKay's update: the terms' squares, over how many of them the data determined.
-        variance = ((fit.own**2).sum(axis=0) + (_USUAL_SPREAD * scale) ** 2) / (explained + 1)
+        variance = ((fit.own**2).sum(axis=0) + (_USUAL_SD * scale) ** 2) / (degrees_of_freedom + 1)
         errors = [
             np.abs(
-                station.power - station.shared @ fit.figures[station.figures] - station.own @ own
+                station.power
+                - station.shared @ fit.coefficients[station.coefficients]
+                - station.own @ own
             )
             for station, own in zip(stations, fit.own, strict=True)
         ]
@@ -67,10 +77,14 @@ def fit_stations(stations: list[Station], figures: int) -> Fit:
 
 
 def _solve(
-    stations: list[Station], weights: list[NDArray], variance: NDArray, figures: int, scale: float
+    stations: list[Station],
+    weights: list[NDArray],
+    variance: NDArray,
+    coefficients: int,
+    scale: float,
 ) -> tuple[Fit, NDArray[np.float64]]:
-    """Eliminate each station's own terms, solve for the shared figures, and substitute back."""
-    normal, right = np.eye(figures) / (_VAGUE * scale) ** 2, np.zeros(figures)
+    """Eliminate each station's own terms, solve for the coefficients, and substitute back."""
+    normal, right = np.eye(coefficients) / (_PRIOR_SD * scale) ** 2, np.zeros(coefficients)
     prior = np.diag(1 / variance)
     terms, eliminated = len(variance), []
     for station, weight in zip(stations, weights, strict=True):
@@ -79,18 +93,24 @@ def _solve(
         inverse = np.linalg.inv(gram[:terms, :terms] + prior)
         gain = inverse @ gram[:terms, terms:]
         reduced = gram[terms:, terms:] - gram[terms:, :terms] @ gain
-        normal[station.figures[:, None], station.figures] += reduced[:-1, :-1]
-        right[station.figures] += reduced[:-1, -1]
+        normal[station.coefficients[:, None], station.coefficients] += reduced[:-1, :-1]
+        right[station.coefficients] += reduced[:-1, -1]
         eliminated.append((gain, inverse.diagonal()))
-    strengths, directions = np.linalg.eigh(normal)
-    is_open = strengths < max(strengths[-1] * 1e-11, 2 / (_VAGUE * scale) ** 2)
-    variances = np.where(is_open, (_VAGUE * scale) ** 2, 1 / np.maximum(strengths, 1e-300))
-    shared = directions @ (np.where(is_open, 0, variances) * (directions.T @ right))
-    known = (directions * np.where(is_open, 0, variances)) @ directions.T
-    own, explained = np.empty((len(stations), terms)), np.zeros(terms)
-    for number, (station, (gain, doubt)) in enumerate(zip(stations, eliminated, strict=True)):
+    eigenvalues, eigenvectors = np.linalg.eigh(normal)
+    is_unidentified = eigenvalues < max(eigenvalues[-1] * 1e-11, 2 / (_PRIOR_SD * scale) ** 2)
+    variances = np.where(
+        is_unidentified, (_PRIOR_SD * scale) ** 2, 1 / np.maximum(eigenvalues, 1e-300)
+    )
+    shared = eigenvectors @ (np.where(is_unidentified, 0, variances) * (eigenvectors.T @ right))
+    known = (eigenvectors * np.where(is_unidentified, 0, variances)) @ eigenvectors.T
+    own, degrees_of_freedom = np.empty((len(stations), terms)), np.zeros(terms)
+    for number, (station, (gain, posterior_variance)) in enumerate(
+        zip(stations, eliminated, strict=True)
+    ):
         through = gain[:, :-1]
-        own[number] = gain[:, -1] - through @ shared[station.figures]
-        passed_on = ((through @ known[station.figures[:, None], station.figures]) * through).sum(1)
-        explained += 1 - (doubt + passed_on) / variance
-    return Fit(shared, (directions * variances) @ directions.T, own), explained
+        own[number] = gain[:, -1] - through @ shared[station.coefficients]
+        inherited_variance = (
+            (through @ known[station.coefficients[:, None], station.coefficients]) * through
+        ).sum(1)
+        degrees_of_freedom += 1 - (posterior_variance + inherited_variance) / variance
+    return Fit(shared, (eigenvectors * variances) @ eigenvectors.T, own), degrees_of_freedom
