@@ -11,6 +11,7 @@ from greenctl.scenario.models.scenario import Scenario
 from greenctl.scenario.nodes import Node
 from greenctl.scenario.shapes import Shape, shape_of
 from greenctl.scenario.units import in_unit_of
+from greenctl.support.folders import tables_in
 from greenctl.support.problems import KeyPath, Problem
 from greenctl.support.wording import closest, quoted, suggestion
 
@@ -60,7 +61,7 @@ def data_files(tree: Node) -> list[Path]:
     reader = Reader()
     reader.value(tree, shape_of(Scenario))
     named = dict.fromkeys(reader.files.values())
-    found = (sorted(path.iterdir()) if path.is_dir() else [path] for path in named)
+    found = (tables_in(path) if path.is_dir() else [path] for path in named)
     return [file for files in found for file in files if file.is_file()]
 
 
