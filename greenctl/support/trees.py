@@ -42,7 +42,11 @@ def export_tree(
 
 
 def predict(tree: Tree, rows: NDArray) -> NDArray:
-    """Return the tree's value for each of `rows`, whose columns are its features."""
+    """Return the tree's value for each of the [row, feature] `rows`.
+
+    This is plain numpy, since loading numba takes longer than walking one tree. The load forecast
+    walks hundreds of trees over a fleet's history, and its compiled walk is four times as fast.
+    """
     feature, threshold = np.array(tree.feature), np.array(tree.threshold)
     children = np.array([tree.right, tree.left])
     node = np.zeros(len(rows), dtype=np.int64)

@@ -1,4 +1,4 @@
-"""The figures of a capacity run with RRC demand."""
+"""The charts of a capacity run with RRC demand."""
 
 from collections.abc import Iterator, Mapping, Sequence
 
@@ -27,30 +27,35 @@ from greenctl.reporting.chart import (
 )
 from greenctl.reporting.tree_chart import tree_chart
 from greenctl.studies.rrc.cart.charts import confusion_matrices, learning_curve
-from greenctl.studies.rrc.plot_data import DemandDistribution, LadderFigure, RrcPlotData, TreeFigure
+from greenctl.studies.rrc.plot_data import (
+    DemandDistribution,
+    LadderPlotData,
+    RrcPlotData,
+    TreePlotData,
+)
 from greenctl.studies.rrc.report import RrcReport
 
 MOST_CELLS = 6
 
 
-def choices(figures: RrcPlotData) -> list[str]:
+def choices(plot_data: RrcPlotData) -> list[str]:
     """Return the cells that can be asked for."""
-    return list(figures.demand)
+    return list(plot_data.demand)
 
 
-def charts(report: RrcReport, figures: RrcPlotData, chosen: Sequence[str]) -> Iterator[Chart]:
-    """Yield the figures of the `chosen` cells, or else of the busiest."""
-    busiest = sorted(figures.demand, key=lambda name: -figures.demand[name].mean)[:MOST_CELLS]
+def charts(report: RrcReport, plot_data: RrcPlotData, chosen: Sequence[str]) -> Iterator[Chart]:
+    """Yield the charts of the `chosen` cells, or else of the busiest."""
+    busiest = sorted(plot_data.demand, key=lambda name: -plot_data.demand[name].mean)[:MOST_CELLS]
     wanted = set(chosen or busiest)
-    demand = {name: cell for name, cell in figures.demand.items() if name in wanted}
+    demand = {name: cell for name, cell in plot_data.demand.items() if name in wanted}
     which = (
         "" if chosen or len(demand) == len(report.cells) else f" The {len(demand)} busiest cells."
     )
-    yield _demand(demand, figures.quantile_pct, which)
+    yield _demand(demand, plot_data.quantile_pct, which)
     if len(report.cells) > MOST_CELLS:
         yield _fleet(report)
-    yield _simulation(figures)
-    if ladders := [ladder for ladder in figures.ladders if wanted.intersection(ladder.cells)]:
+    yield _simulation(plot_data)
+    if ladders := [ladder for ladder in plot_data.ladders if wanted.intersection(ladder.cells)]:
         yield _ladders(ladders, demand)
     if report.training:
         confusions = {n: cell.confusion for n, cell in report.training.cells.items() if n in wanted}
@@ -58,13 +63,13 @@ def charts(report: RrcReport, figures: RrcPlotData, chosen: Sequence[str]) -> It
             yield confusion_matrices(confusions)
         if report.training.studies:
             yield learning_curve(report.training.studies.learning_curve)
-    for name in (name for name in demand if name in figures.trees):
-        yield _tree(name, figures.trees[name])
+    for name in (name for name in demand if name in plot_data.trees):
+        yield _tree(name, plot_data.trees[name])
 
 
-def _tree(cell: str, figure: TreeFigure) -> Chart:
+def _tree(cell: str, data: TreePlotData) -> Chart:
     title = f"The tree of {short(cell, 80)}"
-    return tree_chart(f"tree-{cell}", title, figure.tree, lambda value: figure.states[int(value)])
+    return tree_chart(f"tree-{cell}", title, data.tree, lambda value: data.states[int(value)])
 
 
 def _demand(cells: Mapping[str, DemandDistribution], quantile_pct: float, which: str) -> Chart:
@@ -130,9 +135,9 @@ def _fleet(report: RrcReport) -> Chart:
     return Chart("all-cells", "Every cell's capacity against its demand", caption, data, draw)
 
 
-def _simulation(figures: RrcPlotData) -> Chart:
-    simulation = figures.simulation
-    busiest = sorted(simulation.bearers, key=lambda name: -figures.demand[name].mean)[:MOST_CELLS]
+def _simulation(plot_data: RrcPlotData) -> Chart:
+    simulation = plot_data.simulation
+    busiest = sorted(simulation.bearers, key=lambda name: -plot_data.demand[name].mean)[:MOST_CELLS]
     cells = {name: bearers for name, bearers in simulation.bearers.items() if name in busiest}
 
     def draw(figure: Figure) -> None:
@@ -153,11 +158,11 @@ def _simulation(figures: RrcPlotData) -> Chart:
         "One simulation of the users' RRC states. The decisions use the exact distribution.",
         columns(("cell", "step", "bearers"), rows),
         draw,
-        HALF if len(figures.demand) > MOST_CELLS else (WIDE[0], 3.2),
+        HALF if len(plot_data.demand) > MOST_CELLS else (WIDE[0], 3.2),
     )
 
 
-def _ladders(ladders: Sequence[LadderFigure], demand: Mapping[str, DemandDistribution]) -> Chart:
+def _ladders(ladders: Sequence[LadderPlotData], demand: Mapping[str, DemandDistribution]) -> Chart:
     def draw(figure: Figure) -> None:
         for axes, ladder in zip(panels(figure, len(ladders)), ladders, strict=True):
             shown = [cell for cell in ladder.cells if cell in demand]
@@ -184,7 +189,7 @@ def _ladders(ladders: Sequence[LadderFigure], demand: Mapping[str, DemandDistrib
     )
 
 
-def _draw_ladder(axes: Axes, ladder: LadderFigure, chosen: set[str]) -> None:
+def _draw_ladder(axes: Axes, ladder: LadderPlotData, chosen: set[str]) -> None:
     states = sorted(ladder.states, key=lambda state: state.bearers or 0)
     bearers, power_w = [s.bearers or 0 for s in states], [s.power_w for s in states]
     least_w = np.minimum.accumulate(power_w[::-1])[::-1]

@@ -1,7 +1,8 @@
 """The exact distribution of the bearers that a cell's users ask for.
 
-Users are independent, so its Fourier transform is the product of theirs. It is taken over a
-window around the mean, outside which Bernstein's inequality leaves less than 1e-16.
+Users are independent, so with n_k users of kind k, each holding bearers with distribution p_k,
+it is IFFT(prod_k FFT(p_k)^n_k). The transform is taken over a window around the mean, outside
+which Bernstein's inequality leaves less than 1e-16.
 """
 
 from collections.abc import Iterator
@@ -33,7 +34,9 @@ class Demand:
     """One population's demand on one cell."""
 
     bearers: NDArray[np.int64]
+    """[value] the window of demand, rising in steps of one."""
     probability: NDArray[np.float64]
+    """[value]"""
     total: Statistics
     per_user: Statistics
 

@@ -1,4 +1,4 @@
-"""The data behind the figures of the capacity study with RRC demand.
+"""The data behind the charts of the capacity study with RRC demand.
 
 Confusion matrices, feature importance and the learning curve are in the report's `training`.
 """
@@ -33,14 +33,14 @@ class SimulatedDemand(Part):
     bearers: dict[str, list[int]]
 
 
-class LadderFigure(Part):
+class LadderPlotData(Part):
     """The states of cells that are alike."""
 
     cells: list[str]
     states: list[StateView]
 
 
-class TreeFigure(Part):
+class TreePlotData(Part):
     """A tree whose values index `states`."""
 
     states: list[str]
@@ -55,5 +55,5 @@ class RrcPlotData(Part):
     quantile_pct: float
     demand: dict[str, DemandDistribution]
     simulation: SimulatedDemand
-    ladders: list[LadderFigure]
-    trees: dict[str, TreeFigure] = {}
+    ladders: list[LadderPlotData]
+    trees: dict[str, TreePlotData] = {}

@@ -1,4 +1,4 @@
-"""Collecting the data behind the RRC study's figures."""
+"""Collecting the data behind the RRC study's charts."""
 
 import numpy as np
 
@@ -8,10 +8,10 @@ from greenctl.studies.rrc.cart.policy import CartPolicy
 from greenctl.studies.rrc.demand import Demand
 from greenctl.studies.rrc.plot_data import (
     DemandDistribution,
-    LadderFigure,
+    LadderPlotData,
     RrcPlotData,
     SimulatedDemand,
-    TreeFigure,
+    TreePlotData,
 )
 from greenctl.studies.rrc.report import RrcCellReport, RrcReport
 from greenctl.studies.rrc.simulation import SETTLING_STEPS, compile_flows, simulate
@@ -23,7 +23,7 @@ POINTS_IN_ALL = 80_000
 LEAST_VISIBLE = 1e-5
 
 
-def collect_figures(
+def collect_plot_data(
     demands: NetworkDemand, report: RrcReport, policy: CartPolicy | None
 ) -> RrcPlotData:
     """Return every cell's demand, and more of the cells that are nearest to full."""
@@ -53,10 +53,10 @@ def collect_figures(
             bearers={cell.name: row for cell, row in zip(detailed, trace.tolist(), strict=True)},
         ),
         ladders=[
-            LadderFigure(cells=names, states=describe_states(k)) for k, names in alike.items()
+            LadderPlotData(cells=names, states=describe_states(k)) for k, names in alike.items()
         ],
         trees={
-            name: TreeFigure(states=cell.states, tree=cell.tree) for name, cell in trees.items()
+            name: TreePlotData(states=cell.states, tree=cell.tree) for name, cell in trees.items()
         },
     )
 

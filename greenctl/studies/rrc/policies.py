@@ -20,7 +20,7 @@ FIXED_POLICIES = {"no-sleep": no_sleep_state, "exact": exact_state}
 
 
 def mean_power_w(ladder: Ladder, demand: Demand, state: int) -> float:
-    """Return what a cell draws in `state`, with the demand that it can carry there."""
+    """Return what a cell draws in `state`, at the load E[min(demand, capacity)] / full capacity."""
     bearers = ladder.known_bearers
     return float(ladder.power_w(state, demand.carried(bearers[state]) / max(bearers[-1], 1)))
 

@@ -11,7 +11,7 @@ from greenctl.scenario.differences import differences
 from greenctl.scenario.models.scenario import Scenario
 from greenctl.studies.rrc.cart.decisions import Decisions, follow_trees, open_policy
 from greenctl.studies.rrc.cart.policy import POLICY_FILE, CartPolicy
-from greenctl.studies.rrc.plotting import collect_figures
+from greenctl.studies.rrc.plotting import collect_plot_data
 from greenctl.studies.rrc.policies import FIXED_POLICIES
 from greenctl.studies.rrc.report import RrcReport
 from greenctl.studies.rrc.summary import NetworkDemand, describe_cells, load_network, summarize
@@ -82,7 +82,7 @@ def _outcome(
         **parts,
     )
     files = {
-        FIGURES: collect_figures(demands, report, trees).model_dump_json(),
+        FIGURES: collect_plot_data(demands, report, trees).model_dump_json(),
         "held.yaml": _held_scenario(demands.scenario, report),
     }
     if trees is not None:

@@ -35,7 +35,7 @@ def simulated_statistics(
         settled = trace[:, :, SETTLING_STEPS:]
         quantile = np.quantile(settled, 1 - network.shortfall_limit, axis=2, method="inverted_cdf")
         found[:, :, rows] = np.transpose([settled.mean(2), settled.std(2), quantile], (2, 0, 1))
-    return [Statistics(*figures) for figures in found]
+    return [Statistics(*statistics) for statistics in found]
 
 
 @compiled()

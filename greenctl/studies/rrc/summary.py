@@ -1,4 +1,4 @@
-"""The report's figures for one population under RRC demand."""
+"""The report's metrics for one population under RRC demand."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -87,4 +87,4 @@ def summarize(demands: NetworkDemand, cells: dict[str, RrcCellReport]) -> RrcBas
 
 
 def _spread(statistics: Statistics, scale: float) -> Spread:
-    return Spread(**{name: scale * figure[0] for name, figure in statistics._asdict().items()})
+    return Spread(**{name: scale * values[0] for name, values in statistics._asdict().items()})

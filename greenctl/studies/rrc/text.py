@@ -114,14 +114,14 @@ def _trees(training: CartTraining) -> RenderableType:
             scores.qos_sensitive_accuracy_pct,
             scores.ee_sensitive_accuracy_pct,
         )
-        figures = [f"{share:.2f}%" for share in shares]
+        percentages = [f"{share:.2f}%" for share in shares]
         if name is None:
-            rows.add_row("mean", "", *figures, style="bold")
+            rows.add_row("mean", "", *percentages, style="bold")
             continue
         tree = training.cells[name]
         importance = tree.feature_importance
         main = max(importance, key=importance.__getitem__) if tree.depth else "-"
-        rows.add_row(plain(name), plain(main), *figures, f"{tree.nodes:,}", str(tree.depth))
+        rows.add_row(plain(name), plain(main), *percentages, f"{tree.nodes:,}", str(tree.depth))
     files = "The run's folder has the trees (rules.txt, policy.json) and the data (demand.csv)."
     return Group(plain(scored, "bold"), rows, plain(files, FAINT))
 

@@ -15,6 +15,7 @@ MIN_SWEEP_GAIN = 2**0.001
 def ascent_settings(channels: Channels, responses: Responses) -> Settings:
     """Give each element in turn its best setting, until a sweep gains under 0.001 bit/s/Hz.
 
+    It maximises sum_l log2(1 + snr_l |h_0l + sum_g h_lg r[k_g]|^2) over the [B, G] settings k.
     The start adds up the links' own alignments with their direct paths, with equal weights.
     """
     strength = np.abs(channels.cascade).mean(axis=2) + np.finfo(np.float32).tiny

@@ -100,7 +100,10 @@ class SurfaceLinks:
         return (np.sqrt(power) * np.exp(2j * np.pi * rng.random(shape))).astype(np.complex64)
 
     def draw(self, direct: Complexes, rng: np.random.Generator) -> Channels:
-        """Return a draw of the reflected paths beside each row of `direct`."""
+        """Return a draw of the reflected paths beside each row of the [B, N] `direct`.
+
+        Each hop is Rician (eqs. 2 and 3): h_g = los x e^(-j pi g sine) + scatter x CN(0, 1).
+        """
         hops, elements = self.hops, self.surface.elements
         normal = rng.standard_normal((len(direct), len(hops.los), 2 * elements), dtype=np.float32)
         paths = normal.view(np.complex64)

@@ -15,7 +15,11 @@ STEEPNESS = 1.6
 
 
 def response(phase: Floats, amplitude: Amplitude) -> Responses:
-    """Return the reflection coefficient at each phase (eq. 4)."""
+    """Return the reflection coefficient beta e^(j phase) at each phase in radians (eq. 4).
+
+    An ideal element has beta = 1, and a practical one
+    beta = (1 - MIN_AMPLITUDE) ((sin(phase - PHASE_OFFSET) + 1) / 2)^STEEPNESS + MIN_AMPLITUDE.
+    """
     turn = np.exp(1j * phase)
     if amplitude == "ideal":
         return turn

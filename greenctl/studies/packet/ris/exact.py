@@ -2,7 +2,7 @@
 
 If the best sum points in direction psi, each element takes the setting that reaches furthest along
 psi. Those choices change at finitely many directions, so one sweep over psi meets the optimum. That
-holds for any set of coefficients: only the corners of their convex hull are ever chosen.
+holds for any set of coefficients: only the vertices of their convex hull are ever chosen.
 """
 
 import numpy as np
@@ -17,8 +17,11 @@ TURN = 2 * np.pi
 
 
 def exact_settings(channels: Channels, responses: Responses) -> Settings:
-    """Return the settings that maximise the first link's received power."""
-    corners, edges = _hull(responses)
+    """Return the [B, G] settings k that maximise |h_0 + sum_g h_g r[k_g]|^2 for the first link.
+
+    The sweep is that of Ren et al. (arXiv:2211.04704), extended to unequal amplitudes.
+    """
+    vertices, edges = _hull(responses)
     direct, cascade = channels.direct[:, 0], channels.cascade[:, 0]
     # Turning all equal elements by one step turns their sum by that step, so the best sum lies
     # within half a step of the direct path, and each element changes once on the way.
@@ -28,23 +31,23 @@ def exact_settings(channels: Channels, responses: Responses) -> Settings:
     edges = edges - edges[0]
     first = np.searchsorted(edges, bearing, side="right") - 1
     laps = np.concatenate([edges, edges + TURN])
-    changes = 1 if symmetric else len(corners)
+    changes = 1 if symmetric else len(vertices)
     at = laps[first[..., None] + np.arange(1, changes + 1)] - bearing[..., None]
     order = np.argsort(at.reshape(len(direct), -1), axis=1) // changes
-    return _sweep(direct, cascade, responses[corners], corners, first, order)
+    return _sweep(direct, cascade, responses[vertices], vertices, first, order)
 
 
 def _hull(responses: Responses) -> tuple[Ints, Floats]:
-    """Return the hull's corners anticlockwise, and the direction from which each is furthest."""
-    corners = np.arange(len(responses))
+    """Return the hull's vertices anticlockwise, and the direction from which each is furthest."""
+    vertices = np.arange(len(responses))
     while True:
-        points = responses[corners]
+        points = responses[vertices]
         into, out = points - np.roll(points, 1), np.roll(points, -1) - points
-        dent = (into.conj() * out).imag <= 0
-        if len(corners) == 2 or not dent.any():
+        reflex = (into.conj() * out).imag <= 0
+        if len(vertices) == 2 or not reflex.any():
             normal = np.angle(into) - np.pi / 2
-            return corners, normal[0] + (normal - normal[0]) % TURN
-        corners = corners[~dent]
+            return vertices, normal[0] + (normal - normal[0]) % TURN
+        vertices = vertices[~reflex]
 
 
 @compiled()
@@ -52,11 +55,11 @@ def _sweep(
     direct: Complexes,
     cascade: Complexes,
     points: Responses,
-    corners: Ints,
+    vertices: Ints,
     choice: Ints,
     order: Ints,
 ) -> NDArray[np.uint8]:
-    """Advance elements from `choice` to their next corner in `order`, and stop at the best sum."""
+    """Advance elements from `choice` to their next vertex in `order`, and stop at the best sum."""
     cases, elements = cascade.shape
     settings = np.empty((cases, elements), np.uint8)
     now = np.empty(elements, np.int64)
@@ -76,5 +79,5 @@ def _sweep(
         for move in range(best_moves):
             choice[case, order[case, move]] += 1
         for element in range(elements):
-            settings[case, element] = corners[choice[case, element] % len(points)]
+            settings[case, element] = vertices[choice[case, element] % len(points)]
     return settings

@@ -9,12 +9,12 @@ from greenctl.studies.packet.ris.channel import MAX_STEERED, Channels, Complexes
 from greenctl.support.jit import compiled
 from greenctl.support.perceptron import Singles
 
-LINK_FEATURES = 3
+PRESENT, DIRECT_SHARE, LOG_PEAK_SNR = range(LINK_FEATURES := 3)
 CASE_FEATURES = MAX_STEERED * LINK_FEATURES + MAX_STEERED * (MAX_STEERED - 1)
 
 
 @dataclass(frozen=True)
-class Description:
+class CaseFeatures:
     """A case in terms that do not depend on the number of elements."""
 
     frame: Complexes
@@ -24,12 +24,12 @@ class Description:
     amplitude, and the log of the largest SNR; then the correlation of each pair of cascades."""
 
 
-def describe(channels: Channels) -> Description:
+def describe(channels: Channels) -> CaseFeatures:
     """Return the default networks' view of the cases."""
     frame = np.zeros_like(channels.direct)
     features = np.zeros((len(frame), CASE_FEATURES), np.float32)
     _describe(channels.direct, channels.cascade.view(np.float32), channels.snr, frame, features)
-    return Description(frame, features)
+    return CaseFeatures(frame, features)
 
 
 def flatten(channels: Channels) -> Singles:
@@ -60,9 +60,11 @@ def _describe(
             rms = np.sqrt(power / elements)
             largest = size + elements * rms
             frame[case, link] = (path.conjugate() / size if size > 0 else 1) * (1 / rms)
-            out[case, LINK_FEATURES * link] = 1
-            out[case, LINK_FEATURES * link + 1] = size / largest
-            out[case, LINK_FEATURES * link + 2] = np.log(snr[case, link] * largest**2) / 10
+            out[case, LINK_FEATURES * link + PRESENT] = 1
+            out[case, LINK_FEATURES * link + DIRECT_SHARE] = size / largest
+            out[case, LINK_FEATURES * link + LOG_PEAK_SNR] = (
+                np.log(snr[case, link] * largest**2) / 10
+            )
             for other in range(link):
                 peer, real, imag = parts[case, other], np.float32(0), np.float32(0)
                 for at in range(elements):

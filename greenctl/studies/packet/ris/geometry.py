@@ -74,7 +74,7 @@ class Geometry:
         return Reflections(hops, cell_hop, user_hop, factor)
 
 
-def locate_ends(scenario: Scenario, users: Users) -> Geometry:
+def locate_nodes(scenario: Scenario, users: Users) -> Geometry:
     """Return the geometry of a scenario's packet study."""
     deployment = deploy(scenario)
     if any(deployment.propagation(cell).height_m is None for cell in deployment.cells):

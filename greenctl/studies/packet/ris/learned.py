@@ -17,7 +17,7 @@ ELEMENTS_PER_BATCH = 2**15  # keeps a batch in the processor's cache
 
 @dataclass(frozen=True)
 class PhaseNetwork:
-    """The weights of `optimizers.dccn_networks.SharedPhases`, or of `DensePhases`."""
+    """The weights of `dccn_networks.SharedPhases`, or of `DensePhases`."""
 
     weights: Weights
 

@@ -5,19 +5,19 @@ import numpy as np
 from greenctl.studies.packet.ris.channel import MAX_STEERED, SurfaceLinks
 from greenctl.studies.packet.ris.controllers import Controller, best_settings
 from greenctl.studies.packet.ris.pools import link_sets, steered_gains
-from greenctl.studies.packet.ris.report import SurfaceFigures
+from greenctl.studies.packet.ris.report import SurfaceMetrics
 
 MAX_TRIPLES = 16
 
 
 def measure_controller(
     links: SurfaceLinks, controller: Controller, draws: int, seed: np.random.SeedSequence
-) -> SurfaceFigures:
+) -> SurfaceMetrics:
     """Steer each link alone, and some sets of three unless ascent would be compared with itself."""
     name, surface, count = links.controller, links.surface, len(links.snr)
-    figures = SurfaceFigures(controller=name, elements=surface.elements, links=count)
+    metrics = SurfaceMetrics(controller=name, elements=surface.elements, links=count)
     if not count:
-        return figures
+        return metrics
     triples = link_sets(links, MAX_STEERED, 8 * MAX_TRIPLES if name in ("dccn", "random") else 0)
     triples = np.random.default_rng(seed).permutation(triples)[
         : min(count, MAX_TRIPLES, draws // 8)
@@ -38,4 +38,4 @@ def measure_controller(
         "share_of_optimum": float(np.mean(power / best)),
         "share_of_ascent": float(sum_rate / best_rate) if best_rate else None,
     }
-    return figures.model_copy(update=measured)
+    return metrics.model_copy(update=measured)

@@ -3,7 +3,7 @@
 from greenctl.support.documents import Part
 
 
-class SurfaceFigures(Part):
+class SurfaceMetrics(Part):
     """What one surface's controller achieves, on channels that it was not trained on."""
 
     controller: str
@@ -31,4 +31,4 @@ class RisReport(Part):
     net_saving_w: float | None = None
     """What the cells save, less what the surfaces draw."""
     pays_for_itself: bool | None = None
-    surfaces: dict[str, SurfaceFigures]
+    surfaces: dict[str, SurfaceMetrics]

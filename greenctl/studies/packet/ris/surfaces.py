@@ -16,7 +16,7 @@ from greenctl.studies.packet.ris.learned import PhaseNetwork, network_key
 from greenctl.studies.packet.ris.placement import Placement, place_surfaces
 from greenctl.studies.packet.ris.pools import build_pools, draw_count
 from greenctl.studies.packet.ris.quality import measure_controller
-from greenctl.studies.packet.ris.report import RisReport, SurfaceFigures
+from greenctl.studies.packet.ris.report import RisReport, SurfaceMetrics
 from greenctl.support.problems import InputError, KeyPath, Problem, ProblemsFound
 from greenctl.support.progress import Progress, silent
 from greenctl.support.weight_files import load_groups, store_groups
@@ -41,12 +41,12 @@ class SurfaceControl:
     """The seconds and gradient steps that DCCN took, if it was trained here."""
     _pools: dict[Split, SurfacePools] = field(default_factory=dict)
 
-    def attach(self, network: PacketNetwork, purpose: Split) -> PacketNetwork:
-        """Return the network with its surfaces. Each purpose has channel draws of its own."""
-        if purpose not in self._pools:
-            rng = np.random.default_rng(_stream(self.seed, purpose))
-            self._pools[purpose] = build_pools(self.placement, self._controllers(), rng)
-        return replace(network, surfaces=self._pools[purpose])
+    def attach(self, network: PacketNetwork, split: Split) -> PacketNetwork:
+        """Return the network with its surfaces. Each split has channel draws of its own."""
+        if split not in self._pools:
+            rng = np.random.default_rng(_stream(self.seed, split))
+            self._pools[split] = build_pools(self.placement, self._controllers(), rng)
+        return replace(network, surfaces=self._pools[split])
 
     def report(
         self,
@@ -59,20 +59,20 @@ class SurfaceControl:
         surfaces = self.placement.surfaces
         seeds = _stream(self.seed, "quality").spawn(len(surfaces))
         draws = draw_count(surfaces)
-        figures = {
+        metrics = {
             links.name: measure_controller(links, controller, draws, seed)
             for links, controller, seed in zip(surfaces, self._controllers(), seeds, strict=True)
         }
         saving_w = None if power_without_w is None else power_without_w - power_w
         return RisReport(
-            share_of_optimum=_mean_share(figures, "share_of_optimum"),
-            share_of_ascent=_mean_share(figures, "share_of_ascent"),
+            share_of_optimum=_mean_share(metrics, "share_of_optimum"),
+            share_of_ascent=_mean_share(metrics, "share_of_ascent"),
             power_w=surface_power_w,
             power_without_w=power_without_w,
             qos_met_without=qos_met_without,
             net_saving_w=saving_w,
             pays_for_itself=None if saving_w is None else saving_w > 0,
-            surfaces=figures,
+            surfaces=metrics,
         )
 
     def without_learning(self) -> "SurfaceControl":
@@ -89,8 +89,8 @@ class SurfaceControl:
         return {DCCN_FILE: store_groups(by_key)} if by_key else {}
 
     def _controllers(self) -> list[Controller]:
-        chance = random_controller(np.random.default_rng(_stream(self.seed, "random")))
-        fixed = {"random": chance, "ascent": ascent_settings}
+        random = random_controller(np.random.default_rng(_stream(self.seed, "random")))
+        fixed = {"random": random, "ascent": ascent_settings}
         return [
             self.networks.get(links.name) or fixed.get(links.controller, best_settings)
             for links in self.placement.surfaces
@@ -191,7 +191,7 @@ def _fit_saved(surfaces: list[SurfaceLinks], content: bytes) -> dict[str, PhaseN
     return networks
 
 
-def _mean_share(figures: Mapping[str, SurfaceFigures], name: str) -> float | None:
-    known = [surface for surface in figures.values() if getattr(surface, name) is not None]
+def _mean_share(metrics: Mapping[str, SurfaceMetrics], name: str) -> float | None:
+    known = [surface for surface in metrics.values() if getattr(surface, name) is not None]
     shares, links = [getattr(s, name) for s in known], [s.links for s in known]
     return float(np.average(shares, weights=links)) if known else None

@@ -13,14 +13,20 @@ from sklearn.neighbors import KNeighborsClassifier
 from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVC
 
-from greenctl.studies.rrc.cart.fit import Examples, Recipe, TrainedCell, fit_quietly, fit_tree
+from greenctl.studies.rrc.cart.fit import (
+    Examples,
+    Hyperparameters,
+    TrainedCell,
+    fit_classifier,
+    fit_tree,
+)
 from greenctl.studies.rrc.report import CurvePoint, ModelFit, Studies
 from greenctl.support.progress import Progress
 from greenctl.support.trees import predict
 
 Predictor = Callable[[NDArray[np.float64]], NDArray]
 Learner = Callable[[Examples], Predictor]
-Split = tuple[Examples, Examples]
+TrainTest = tuple[Examples, Examples]
 
 DATA_PCT = range(10, 101, 10)
 LEAF_SIZES = (1, 5, 10, 20, 30, 40, 50)
@@ -31,13 +37,13 @@ MOST_SVM_EXAMPLES = 20_000
 
 
 def run_studies(
-    cells: Sequence[TrainedCell], recipe: Recipe, seed: int, progress: Progress
+    cells: Sequence[TrainedCell], params: Hyperparameters, seed: int, progress: Progress
 ) -> Studies:
     """Run every study on the cells' own training and held-out populations."""
     splits = [(cell.training, cell.held_out) for cell in cells]
     learners: dict[str, Learner] = {
-        "CART": partial(_tree, recipe, seed, "gini"),
-        "ID3": partial(_tree, recipe, seed, "entropy"),
+        "CART": partial(_tree, params, seed, "gini"),
+        "ID3": partial(_tree, params, seed, "entropy"),
         f"KNN (k = {NEIGHBOURS})": _neighbours,
         "Random forest": partial(_forest, seed),
         "RBF SVM": _svm,
@@ -51,7 +57,7 @@ def run_studies(
     def varied(setting: str, values: Sequence[int]) -> list[CurvePoint]:
         progress("varying the trees", 0, setting)
         changes: list[dict[str, Any]] = [{setting: value} for value in values]
-        trees = (partial(_tree, replace(recipe, **change), seed, "gini") for change in changes)
+        trees = (partial(_tree, replace(params, **change), seed, "gini") for change in changes)
         return [CurvePoint(value=v, **_fit(t, splits)) for v, t in zip(values, trees, strict=True)]
 
     rng = np.random.default_rng(seed)
@@ -66,7 +72,7 @@ def run_studies(
     )
 
 
-def _part(split: Split, pct: int, rng: np.random.Generator) -> Split:
+def _part(split: TrainTest, pct: int, rng: np.random.Generator) -> TrainTest:
     """Return a fresh random part of both sides of a split."""
     training, held_out = (
         side.subset(rng.permutation(len(side.needed))[: max(len(side.needed) * pct // 100, 1)])
@@ -75,7 +81,7 @@ def _part(split: Split, pct: int, rng: np.random.Generator) -> Split:
     return training, held_out
 
 
-def _fit(learner: Learner, splits: Sequence[Split]) -> dict[str, float]:
+def _fit(learner: Learner, splits: Sequence[TrainTest]) -> dict[str, float]:
     """Return the accuracy on both sides of the splits, as means over cells."""
     right = []
     for training, held_out in splits:
@@ -95,18 +101,18 @@ def _constant(examples: Examples, rows: NDArray[np.float64]) -> NDArray:
     return np.full(len(rows), np.bincount(examples.needed).argmax())
 
 
-def _tree(recipe: Recipe, seed: int, criterion: str, examples: Examples) -> Predictor:
-    return partial(predict, fit_tree(examples, recipe, seed, criterion)[0])
+def _tree(params: Hyperparameters, seed: int, criterion: str, examples: Examples) -> Predictor:
+    return partial(predict, fit_tree(examples, params, seed, criterion)[0])
 
 
 def _neighbours(examples: Examples) -> Predictor:
     model = KNeighborsClassifier(min(NEIGHBOURS, len(examples.needed)))
-    return fit_quietly(model, examples.rows, examples.needed).predict
+    return fit_classifier(model, examples.rows, examples.needed).predict
 
 
 def _forest(seed: int, examples: Examples) -> Predictor:
     model = RandomForestClassifier(random_state=seed)
-    return fit_quietly(model, examples.rows, examples.needed).predict
+    return fit_classifier(model, examples.rows, examples.needed).predict
 
 
 def _svm(examples: Examples) -> Predictor:
@@ -116,7 +122,7 @@ def _svm(examples: Examples) -> Predictor:
         distinct, repeats = examples.subset(slice(MOST_SVM_EXAMPLES)).merged()
     if np.ptp(distinct.needed) == 0:
         return partial(_constant, distinct)
-    model = fit_quietly(
+    model = fit_classifier(
         SVC(gamma="auto"), scaler.transform(distinct.rows), distinct.needed, repeats
     )
     return lambda rows: model.predict(scaler.transform(rows))

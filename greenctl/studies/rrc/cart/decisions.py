@@ -32,12 +32,12 @@ def open_policy(run: SavedRun, network: RrcNetwork) -> CartPolicy:
     except ValidationError as error:
         cause = error.errors()[0]["msg"]
         raise InputError(f"the run `{run.folder}` has a damaged {POLICY_FILE}: {cause}") from None
-    if reason := _misfit(policy, network):
+    if reason := _mismatch(policy, network):
         raise InputError(f"the run `{run.folder}` does not fit this scenario: {reason}")
     return policy
 
 
-def _misfit(policy: CartPolicy, network: RrcNetwork) -> str | None:
+def _mismatch(policy: CartPolicy, network: RrcNetwork) -> str | None:
     if new := [cell.name for cell in network.cells if cell.name not in policy.cells]:
         return f"it has no tree for {listed(new)}"
     for cell in network.cells:

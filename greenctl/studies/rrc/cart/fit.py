@@ -31,7 +31,7 @@ THRESHOLD_DECIMALS = 4
 
 
 @dataclass(frozen=True)
-class Recipe:
+class Hyperparameters:
     """The settings of `optimizers.cart`, with the defaults or the preset filled in."""
 
     sampling: Literal["random", "grid"] = "random"
@@ -45,13 +45,13 @@ class Recipe:
     held_out_share: float = 0.15
 
 
-PAPER = Recipe("grid", "simulated", "users", "majority", 5, None, False, True, 0.3)
+PAPER = Hyperparameters("grid", "simulated", "users", "majority", 5, None, False, True, 0.3)
 
 
-def recipe_of(settings: CartSettings) -> Recipe:
+def resolve_hyperparameters(settings: CartSettings) -> Hyperparameters:
     """Return the preset or the defaults, under the keys that are stated."""
-    base = PAPER if settings.preset == "paper" else Recipe(guard=not settings.demand_file)
-    stated = {field.name: getattr(settings, field.name, None) for field in fields(Recipe)}
+    base = PAPER if settings.preset == "paper" else Hyperparameters(guard=not settings.demand_file)
+    stated = {field.name: getattr(settings, field.name, None) for field in fields(Hyperparameters)}
     changes: dict[str, Any] = {key: value for key, value in stated.items() if value is not None}
     return replace(base, **changes)
 
@@ -100,7 +100,7 @@ def train_cell(
     index: int,
     data: DataSet,
     groups: dict[str, TrainedGroup],
-    recipe: Recipe,
+    params: Hyperparameters,
     seed: int,
 ) -> TrainedCell:
     """Fit the tree of the cell at `index` to the populations that are not held out."""
@@ -109,7 +109,7 @@ def train_cell(
     steps, names = ladder.steps_by_bearers, [network.groups[group].name for group in cell.groups]
     counts = data.populations[:, list(cell.groups)][known]
     # One group's count already orders its demand.
-    derived = recipe.features == "demand" and len(names) > 1
+    derived = params.features == "demand" and len(names) > 1
     demand = _demand_features(cell, network.shortfall_limit) if derived else None
     first, case = distinct_rows(counts)
     examples = Examples(
@@ -121,9 +121,9 @@ def train_cell(
     training, held_out = (examples.subset(data.held_out[known] == side) for side in (False, True))
     if demand and data.labels == "measured":
         demand = demand.model_copy(update={"max_busy_demand": float(training.rows[:, -1].max())})
-    if recipe.leaf_populations is None and data.labels != "exact":
-        recipe = replace(recipe, leaf_populations=_best_leaf_size(training, recipe, seed))
-    tree, importance = fit_tree(training, recipe, seed)
+    if params.leaf_populations is None and data.labels != "exact":
+        params = replace(params, leaf_populations=_best_leaf_size(training, params, seed))
+    tree, importance = fit_tree(training, params, seed)
     policy = CellPolicy(
         groups=names,
         demand=demand,
@@ -131,40 +131,40 @@ def train_cell(
         bearers=ladder.known_bearers[steps].tolist(),
         tree=tree,
     )
-    return TrainedCell(policy, importance, recipe.leaf_populations or 1, training, held_out)
+    return TrainedCell(policy, importance, params.leaf_populations or 1, training, held_out)
 
 
 def fit_tree(
-    examples: Examples, recipe: Recipe, seed: int, criterion: str = "gini"
+    examples: Examples, params: Hyperparameters, seed: int, criterion: str = "gini"
 ) -> tuple[Tree, NDArray[np.float64]]:
     """Return a tree, and the importance of each feature."""
     distinct, repeats = examples.merged()
     # A cell that no group loads has no features, and scikit-learn needs one.
     rows = distinct.rows if examples.names else np.zeros((len(repeats), 1))
-    leaf_share = ((recipe.leaf_populations or 1) - 0.5) / repeats.sum()
+    leaf_share = ((params.leaf_populations or 1) - 0.5) / repeats.sum()
     model = DecisionTreeClassifier(
         criterion=criterion,
         min_weight_fraction_leaf=min(leaf_share, 0.5),
-        max_leaf_nodes=recipe.max_splits and min(recipe.max_splits, len(rows)) + 1,
+        max_leaf_nodes=params.max_splits and min(params.max_splits, len(rows)) + 1,
         random_state=seed,
     )
-    fit_quietly(model, rows, distinct.needed, repeats)
-    if recipe.leaves == "majority":
+    fit_classifier(model, rows, distinct.needed, repeats)
+    if params.leaves == "majority":
         values, thresholds = model.classes_[model.tree_.value[:, 0].argmax(axis=1)], None
     else:
-        values, thresholds = _on_the_safe_side(model.tree_, model.apply(rows), distinct)
+        values, thresholds = _conservative_tree(model.tree_, model.apply(rows), distinct)
     tree = export_tree(model.tree_, examples.names, values, thresholds)
     return tree, model.feature_importances_[: len(examples.names)]
 
 
-def fit_quietly(model: Any, *arguments: NDArray) -> Any:
+def fit_classifier(model: Any, *arguments: NDArray) -> Any:
     """Fit a classifier, which takes a long ladder with few examples for a mistake."""
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", "The number of unique classes")
         return model.fit(*arguments)
 
 
-def _on_the_safe_side(
+def _conservative_tree(
     fitted: Any, leaf: NDArray[np.int64], examples: Examples
 ) -> tuple[NDArray[np.int64], NDArray[np.float64]]:
     """Give each leaf the highest state among its examples, and each gap to its higher side."""
@@ -202,7 +202,7 @@ def _demand_features(cell: RrcCell, limit: float) -> DemandFeatures:
     return DemandFeatures(loads=loads, deviations=deviations)
 
 
-def _best_leaf_size(training: Examples, recipe: Recipe, seed: int) -> int:
+def _best_leaf_size(training: Examples, params: Hyperparameters, seed: int) -> int:
     """Choose how far to pool noisy demand, on a quarter of the training populations."""
     checking = np.arange(len(training.needed)) % 4 == 3
     if not checking.any():
@@ -210,7 +210,7 @@ def _best_leaf_size(training: Examples, recipe: Recipe, seed: int) -> int:
     fitting, checked = training.subset(~checking), training.subset(checking)
 
     def cost(size: int) -> float:
-        tree, _ = fit_tree(fitting, replace(recipe, leaf_populations=size), seed)
+        tree, _ = fit_tree(fitting, replace(params, leaf_populations=size), seed)
         excess = predict(tree, checked.rows) - checked.needed
         return float(np.where(excess < 0, -UNDER_PROVISIONING_COST * excess, excess).sum())
 

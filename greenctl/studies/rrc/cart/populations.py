@@ -117,7 +117,7 @@ def exact_data(network: RrcNetwork, sample: Sample, progress: Progress = silent)
         counts = sample.populations[:, list(cell.groups)]
         first, which = distinct_rows(counts)
         found = exact_statistics(cell, cell.users_by_kind(counts[first]), network.shortfall_limit)
-        demand.append(Statistics(*(figure[which] for figure in found)))
+        demand.append(Statistics(*(values[which] for values in found)))
     return DataSet(sample.populations, sample.held_out, "exact", demand)
 
 

@@ -23,7 +23,10 @@ class Decision:
 def feature_rows(
     counts: NDArray, groups: list[TrainedGroup], demand: DemandFeatures | None
 ) -> NDArray[np.float64]:
-    """Return a tree's inputs for `counts` [population, the cell's groups]."""
+    """Return a tree's [population, feature] inputs for `counts` [population, the cell's groups].
+
+    Busy demand is the Cornish-Fisher quantile, in bearers, whose formula `DemandFeatures` gives.
+    """
     if demand is None:
         return counts.astype(float)
     mean, variance, third = np.zeros((3, len(counts)))

@@ -35,7 +35,7 @@ def export_data_set(network: RrcNetwork, data: DataSet) -> tuple[bytes, int]:
     }
     others: dict[str, Any] = {"held_out": data.held_out[rows].astype(np.int8)}
     for cell, found in zip(network.cells, data.demand, strict=True):
-        total = Statistics(*(figure[rows] for figure in found))
+        total = Statistics(*(values[rows] for values in found))
         states = np.array(cell.ladder.names)[cell.ladder.cheapest_for_bearers(total.quantile)]
         others[f"state.{cell.name}"] = np.where(np.isnan(total.quantile), "", states)
         if data.labels == "measured":
@@ -47,8 +47,8 @@ def export_data_set(network: RrcNetwork, data: DataSet) -> tuple[bytes, int]:
         users = cell.users_by_kind(populations[:, list(cell.groups)])
         per_user = held_per_user(cell, users, network.shortfall_limit)
         for whose, statistics in (("cell", total), ("user", per_user)):
-            for name, figure in statistics._asdict().items():
-                others[f"{whose}_throughput_{name}_mbps.{cell.name}"] = (figure * mbps).round(3)
+            for name, values in statistics._asdict().items():
+                others[f"{whose}_throughput_{name}_mbps.{cell.name}"] = (values * mbps).round(3)
     return csv_bytes(columns | others), len(populations)
 
 

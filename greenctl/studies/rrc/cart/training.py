@@ -7,7 +7,12 @@ import numpy as np
 from greenctl.scenario.models.cart import CartSettings
 from greenctl.scenario.models.scenario import Scenario
 from greenctl.studies.rrc.cart import populations as cart_data
-from greenctl.studies.rrc.cart.fit import Recipe, recipe_of, train_cell, trained_groups
+from greenctl.studies.rrc.cart.fit import (
+    Hyperparameters,
+    resolve_hyperparameters,
+    train_cell,
+    trained_groups,
+)
 from greenctl.studies.rrc.cart.policy import CartPolicy
 from greenctl.studies.rrc.cart.scores import mean_scores, score_cell
 from greenctl.studies.rrc.cart.tables import export_data_set, read_data_set
@@ -21,25 +26,25 @@ def train(
 ) -> tuple[CartPolicy, CartTraining, bytes]:
     """Return the trees, how they score, and the data set as CSV."""
     start = time.perf_counter()
-    recipe, rng = (
-        recipe_of(scenario.optimizers.cart),
+    params, rng = (
+        resolve_hyperparameters(scenario.optimizers.cart),
         np.random.default_rng(scenario.simulation.seed),
     )
-    data = _data_set(network, scenario.optimizers.cart, recipe, rng, progress)
+    data = _data_set(network, scenario.optimizers.cart, params, rng, progress)
     groups, seed = trained_groups(network, data), int(rng.integers(2**32))
 
     policies, scores, studied = {}, {}, []
     for index, cell in enumerate(network.cells):
         progress("growing trees", index / len(network.cells), f"{index:,} cells")
-        trained = train_cell(network, index, data, groups, recipe, seed)
+        trained = train_cell(network, index, data, groups, params, seed)
         policies[cell.name], scores[cell.name] = trained.policy, score_cell(trained)
-        if recipe.studies:
+        if params.studies:
             studied.append(trained)
     studies = None
     if studied:
         from greenctl.studies.rrc.cart.comparisons import run_studies
 
-        studies = run_studies(studied, recipe, seed, progress)
+        studies = run_studies(studied, params, seed, progress)
 
     table, exported = export_data_set(network, data)
     training = CartTraining(
@@ -52,22 +57,22 @@ def train(
         cells=scores,
         studies=studies,
     )
-    return CartPolicy(guard=recipe.guard, groups=groups, cells=policies), training, table
+    return CartPolicy(guard=params.guard, groups=groups, cells=policies), training, table
 
 
 def _data_set(
     network: RrcNetwork,
     settings: CartSettings,
-    recipe: Recipe,
+    params: Hyperparameters,
     rng: np.random.Generator,
     progress: Progress,
 ) -> cart_data.DataSet:
     if settings.demand_file:
-        return read_data_set(network, settings, recipe.held_out_share, rng)
-    if recipe.sampling == "grid":
-        sample = cart_data.grid_sample(network, recipe.held_out_share, rng)
+        return read_data_set(network, settings, params.held_out_share, rng)
+    if params.sampling == "grid":
+        sample = cart_data.grid_sample(network, params.held_out_share, rng)
     else:
-        sample = cart_data.random_sample(network, settings.populations, recipe.held_out_share, rng)
-    if recipe.labels == "simulated":
+        sample = cart_data.random_sample(network, settings.populations, params.held_out_share, rng)
+    if params.labels == "simulated":
         return cart_data.simulated_data(network, sample, rng, progress)
     return cart_data.exact_data(network, sample, progress)

@@ -14,7 +14,7 @@ from greenctl.studies.packet.ris.surfaces import prepare_surfaces
 QUICK = {"simulation.duration_s": 5, "simulation.replications": 2}
 
 
-def figures(control):
+def metrics(control):
     return control.report(0, 0, None, None).surfaces["facade"]
 
 
@@ -38,7 +38,7 @@ def test_a_link_gets_what_the_papers_equations_give(controlled):
 
 def test_gain_grows_as_the_square_of_the_elements(controlled):
     close = {"reference_gain_db": 0, "los_exponent": 1.5}
-    small, large = (figures(controlled(elements=n, **close)[1]).gain_db for n in (64, 256))
+    small, large = (metrics(controlled(elements=n, **close)[1]).gain_db for n in (64, 256))
     assert large - small == pytest.approx(20 * np.log10(4), abs=0.15)
 
 
@@ -48,7 +48,7 @@ def test_random_phases_add_power_in_proportion_to_the_elements(controlled):
     element = links.scale * links.hops.rms[links.cell_hop] * links.hops.rms[links.user_hop]
     gain = control.attach(network, "evaluation").surfaces.gain
     np.testing.assert_allclose(gain.mean(axis=(0, 1)), 1 + 128 * element**2, rtol=0.05)
-    assert figures(control).share_of_optimum < 0.06
+    assert metrics(control).share_of_optimum < 0.06
 
 
 def test_pools_hold_what_the_chosen_settings_give_every_link(controlled):
@@ -89,10 +89,10 @@ def test_exact_steers_one_link_at_a_time(controlled):
     assert len(control.attach(network, "evaluation").surfaces.gain) == 10
 
 
-def test_draws_repeat_and_differ_by_purpose_and_seed(controlled):
-    def gain(purpose, seed):
+def test_draws_repeat_and_differ_by_split_and_seed(controlled):
+    def gain(split, seed):
         network, control = controlled(changes={"simulation.seed": seed}, elements=4)
-        return control.attach(network, purpose).surfaces.gain
+        return control.attach(network, split).surfaces.gain
 
     first = gain("evaluation", 0)
     np.testing.assert_array_equal(first, gain("evaluation", 0))

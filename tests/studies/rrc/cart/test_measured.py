@@ -42,7 +42,7 @@ def test_the_trees_follow_the_measurements_and_not_the_model(table, train_on):
     assert report.qos.under_provisioned_cells == ["n78-2"]
 
 
-def test_noisy_measurements_are_pooled_on_the_safe_side(table, train_on):
+def test_noisy_measurements_are_pooled_conservative_tree(table, train_on):
     noise = np.random.default_rng(0).normal(1, 0.1, len(table))
     tree = train_on(table.with_columns(pl.col(N258) * noise)).training.cells["n258"]
     assert tree.leaf_populations > 1
