@@ -1,4 +1,4 @@
-"""The figures of a run on an operator's counters."""
+"""The charts of a run on an operator's counters."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from datetime import datetime, timedelta
@@ -42,31 +42,31 @@ _LINES: dict[str, dict[str, Any]] = {
 }
 
 
-def choices(figures: CounterPlotData) -> list[str]:
+def choices(plot_data: CounterPlotData) -> list[str]:
     """Return the cells that can be asked for."""
-    return list(figures.cells)
+    return list(plot_data.cells)
 
 
 def charts(
-    report: CounterReport, figures: CounterPlotData, chosen: Sequence[str]
+    report: CounterReport, plot_data: CounterPlotData, chosen: Sequence[str]
 ) -> Iterator[Chart]:
     yield _over_time(
         "fleet-over-time",
         "Load, forecast and capacity of the fleet",
         "Means over the scored cells, on the held-out days.",
-        figures,
-        {"all cells": figures.fleet},
+        plot_data,
+        {"all cells": plot_data.fleet},
     )
-    if cells := {name: figures.cells[name] for name in chosen or _telling(figures.cells)}:
+    if cells := {name: plot_data.cells[name] for name in chosen or _examples(plot_data.cells)}:
         caption = "A period is short where the load is above the green line and more could be on."
-        yield _over_time("cells-over-time", "Single cells", caption, figures, cells)
-    if figures.hours.cells:
-        yield _heat_map(figures.hours)
+        yield _over_time("cells-over-time", "Single cells", caption, plot_data, cells)
+    if plot_data.hours.cells:
+        yield _heat_map(plot_data.hours)
     yield _shortfall_by_hour(report.qos)
     yield _savings(report)
 
 
-def _telling(cells: Mapping[str, LoadSeries]) -> list[str]:
+def _examples(cells: Mapping[str, LoadSeries]) -> list[str]:
     """Return a few cells, taking turns among the reasons for which they were kept."""
     by_reason: dict[str | None, int] = {}
     turns = {}
@@ -76,13 +76,13 @@ def _telling(cells: Mapping[str, LoadSeries]) -> list[str]:
 
 
 def _over_time(
-    name: str, title: str, caption: str, figures: CounterPlotData, cells: Mapping[str, LoadSeries]
+    name: str, title: str, caption: str, plot_data: CounterPlotData, cells: Mapping[str, LoadSeries]
 ) -> Chart:
-    start = datetime.fromisoformat(figures.start).replace(tzinfo=None)
-    count = len(figures.fleet.load_pct)
-    edges: Any = [start + timedelta(seconds=index * figures.step_s) for index in range(count + 1)]
+    start = datetime.fromisoformat(plot_data.start).replace(tzinfo=None)
+    count = len(plot_data.fleet.load_pct)
+    edges: Any = [start + timedelta(seconds=index * plot_data.step_s) for index in range(count + 1)]
     labels = {"load": "load, with any taken over", "forecast": "own load to be ready for"}
-    labels["usable"] = f"limit: {figures.max_load_pct:g}% of what is on"
+    labels["usable"] = f"limit: {plot_data.max_load_pct:g}% of what is on"
     if not any(series.forecast_pct for series in cells.values()):
         del labels["forecast"]
 
@@ -91,7 +91,7 @@ def _over_time(
         for axes, (cell, series) in zip(grid, cells.items(), strict=True):
             on, load = _steps(series.capacity_pct), _steps(series.load_pct)
             axes.fill_between(edges, on, step="post", **_ON)
-            lines = {"usable": on * figures.max_load_pct / 100, "load": load}
+            lines = {"usable": on * plot_data.max_load_pct / 100, "load": load}
             lines["forecast"] = _steps(series.forecast_pct or [None] * count)
             for line, style in _LINES.items():
                 axes.step(edges, lines[line], where="post", **style)
@@ -99,7 +99,7 @@ def _over_time(
             dates = ConciseDateFormatter(locator, None, _DATES, None, _DATES_AT_0, False)
             axes.xaxis.set_major_formatter(dates)
             axes.set(xlabel="Time (the export's clock)", xlim=(edges[0], edges[-1]))
-            if series is not figures.fleet:
+            if series is not plot_data.fleet:
                 axes.set_title(short(cell) + (f": {series.why}" if series.why else ""))
         for axes in grid[::2]:
             axes.set_ylabel("Share of full capacity (%)")

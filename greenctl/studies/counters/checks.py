@@ -15,7 +15,7 @@ from greenctl.support.wording import counted, listed
 def check(scenario: Scenario) -> Iterator[Problem]:
     """Raises ProblemsFound where the tables cannot be used."""
     fleet = compile_fleet(scenario)
-    yield from _doubts(fleet)
+    yield from _warnings(fleet)
     if scenario.measured_energy is not None:
         try:
             read_meters(fleet, scenario.measured_energy)
@@ -29,7 +29,7 @@ def check(scenario: Scenario) -> Iterator[Problem]:
                 )
 
 
-def _doubts(fleet: Fleet) -> Iterator[Problem]:
+def _warnings(fleet: Fleet) -> Iterator[Problem]:
     readings, hardware = fleet.readings, fleet.hardware
     if readings.holdout_start == 0:
         message = "the held-out days take up the whole export, so there are none to train on"

@@ -5,7 +5,7 @@ from numpy.typing import NDArray
 
 from greenctl.studies.counters.ingest.grid import averaged, known_mean
 from greenctl.studies.counters.planning.fleet import OFF, Fleet
-from greenctl.studies.counters.planning.scoring import ENOUGH, SHORT, UNSCORED, Score
+from greenctl.studies.counters.planning.scoring import SHORT, UNSCORED, Score
 from greenctl.studies.counters.plot_data import CounterPlotData, HourMap, LoadSeries, Values
 
 _MOST_POINTS = 1500
@@ -13,7 +13,7 @@ _MOST_MAPPED_CELLS = 2000
 _CELLS_OF_EACH_KIND = 8
 
 
-def counter_figures(
+def counter_plot_data(
     fleet: Fleet, score: Score, need: NDArray[np.float32] | None
 ) -> CounterPlotData:
     """Thin a backtest down to what a page can show."""
@@ -39,7 +39,7 @@ def counter_figures(
         means = [known_mean(known[:, hour == h], axis=1) for h in range(24)]
         return [_percent(row) for row in np.transpose(means)]
 
-    short = np.where(score.verdict >= ENOUGH, score.verdict == SHORT, np.float32(np.nan))
+    short = np.where(score.served, score.verdict == SHORT, np.float32(np.nan))
     return CounterPlotData(
         start=clock.label(start),
         step_s=clock.step_s * factor,
@@ -56,7 +56,7 @@ def counter_figures(
                 capacity_pct=points(capacity[cell]),
                 why=why,
             )
-            for cell, why in _telling_cells(score, by_load).items()
+            for cell, why in _example_cells(score, by_load).items()
         },
         hours=HourMap(
             cells=[fleet.names[cell] for cell in mapped],
@@ -67,10 +67,10 @@ def counter_figures(
     )
 
 
-def _telling_cells(score: Score, by_load: NDArray[np.int64]) -> dict[int, str]:
+def _example_cells(score: Score, by_load: NDArray[np.int64]) -> dict[int, str]:
     short, shutdowns = (
         score.counts(axis=1)[0],
-        ((score.plan == OFF) & (score.verdict >= ENOUGH)).sum(1),
+        ((score.plan == OFF) & score.served).sum(1),
     )
     kinds = {
         "typical load": by_load[len(by_load) // 2 :][:2],

@@ -23,8 +23,7 @@ from greenctl.studies.counters.planning.baselines import Baselines
 from greenctl.studies.counters.planning.exports import cells_csv, schedule_csv, thresholds_csv
 from greenctl.studies.counters.planning.fleet import Fleet, compile_fleet
 from greenctl.studies.counters.planning.planner import Plan
-from greenctl.studies.counters.planning.scoring import ENOUGH
-from greenctl.studies.counters.plotting import counter_figures
+from greenctl.studies.counters.plotting import counter_plot_data
 from greenctl.studies.counters.report import CounterReport, ForecastTraining
 from greenctl.studies.counters.study import CountersStudy
 from greenctl.support.problems import InputError, Problem, ProblemsFound
@@ -47,7 +46,7 @@ def evaluate(scenario: Scenario, policy: str | SavedRun, progress: Progress = si
     run = _Backtest(scenario, progress)
     if isinstance(policy, SavedRun):
         saved = _saved_policy(policy, run.fleet)
-        run.warnings += _doubts(policy, saved, run.fleet)
+        run.warnings += _warnings(policy, saved, run.fleet)
         return run.of_forecast(policy.report.policy, saved)
     if policy == "tuned-threshold":
         run.files[_THRESHOLDS_FILE] = thresholds_csv(run.fleet, run.baselines.tuned_rule)
@@ -126,7 +125,7 @@ class _Backtest:
     ) -> Outcome:
         fleet, score = self.fleet, self.tester.score(plan)
         if need is not None:
-            served = score.verdict >= ENOUGH
+            served = score.served
             parts["full_capacity_pct"] = 100 * np.isnan(need[served]).sum() / max(served.sum(), 1)
         report = CounterReport(
             scenario=fleet.scenario.name,
@@ -141,7 +140,7 @@ class _Backtest:
             timing=Timing(seconds=time.perf_counter() - self.began),
         )
         self.files["cells.csv"] = cells_csv(report.cells)
-        self.files[FIGURES] = counter_figures(fleet, score, need).model_dump_json().encode()
+        self.files[FIGURES] = counter_plot_data(fleet, score, need).model_dump_json().encode()
         return Outcome(report, self.files)
 
 
@@ -162,7 +161,7 @@ def _saved_policy(run: SavedRun, fleet: Fleet) -> CounterPolicy:
     return policy
 
 
-def _doubts(run: SavedRun, policy: CounterPolicy, fleet: Fleet) -> Iterator[str]:
+def _warnings(run: SavedRun, policy: CounterPolicy, fleet: Fleet) -> Iterator[str]:
     yield from differences(fleet.scenario, run.scenario, _TRAINED_ON)
     clock = fleet.readings.clock
     if clock.start_s + fleet.readings.holdout_start * clock.step_s < policy.trained_until_s:

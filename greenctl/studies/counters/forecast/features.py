@@ -1,4 +1,4 @@
-"""What a forecast may know of a cell: summaries of its readings before some earlier period.
+"""What a forecast may know of a cell: statistics of its readings before some earlier period.
 
 Loads are square roots, in which busy and quiet cells vary about equally. The *profile* of a
 period is the mean at that time of day over the week before, and a *deviation* is from it.
@@ -39,7 +39,7 @@ FEATURES = (
     "weekend",
     "users",
 )
-_SUMMARIES = 12
+_STATISTICS = 12
 _PROFILE_DAYS = 7
 _STALE_H = 72
 
@@ -68,7 +68,7 @@ def features_of(
     least = max(clock.count(history.min_history_h * HOUR_S), 1)
     calendar = (clock.day_before, history.is_rest_day, clock.step_s / HOUR_S)
     rows = np.full((len(cell), len(FEATURES)), np.nan, dtype=np.float32)
-    scratch = np.empty(history.load.shape[1]), np.zeros((history.load.shape[1] + 1, _SUMMARIES))
+    scratch = np.empty(history.load.shape[1]), np.zeros((history.load.shape[1] + 1, _STATISTICS))
     _fill(rows, history.load, users, cell, period, origin, least, *calendar, *scratch)
     return rows
 
@@ -96,8 +96,8 @@ def _fill(
             for earlier in range(len(root)):
                 root[earlier] = np.sqrt(load[cell, earlier])
             present = users[min(cell, len(users) - 1)]
-            _summarize(past, root, present, day_before, weekend, width, step_h)
-        seen, at, last, hourly, daily, mean, recent, usual, rise, heads, swing, lasting = past[
+            _running_statistics(past, root, present, day_before, weekend, width, step_h)
+        seen, at, last, hourly, daily, mean, recent, usual, rise, ues, surplus, lasting = past[
             origin
         ]
         age_h = (period - at) * step_h
@@ -111,17 +111,17 @@ def _fill(
         deviation = last - _profile(root, int(at), day_before, weekend, width, int(at), mean)[0]
         values = (
             *(profile, peak, before, after, week, mean, last, (last - profile) * fade),
-            *(deviation * fade, hourly * fade, daily, swing * fade * last),
+            *(deviation * fade, hourly * fade, daily, surplus * fade * last),
             lasting * deviation * fade,
             *(age_h, lasting, spread, np.sqrt(recent), np.sqrt(usual), rise),
-            *(1.0 * weekend[period], heads),
+            *(1.0 * weekend[period], ues),
         )
         for column in range(len(values)):
             rows[row, column] = values[column]
 
 
 @inner
-def _summarize(
+def _running_statistics(
     past: NDArray,
     root: NDArray,
     users: NDArray,
@@ -130,9 +130,9 @@ def _summarize(
     width: int,
     step_h: float,
 ) -> None:
-    """Write running summaries of the readings before period `p` to row `p` of `past`."""
-    seen = at = last = hourly = daily = mean = recent = usual = rise = heads = swing = 0.0
-    usual_heads, deviation, together, squares = np.nan, 0.0, 0.0, 0.0
+    """Write running statistics of the readings before period `p` to row `p` of `past`."""
+    seen = at = last = hourly = daily = mean = recent = usual = rise = ues = surplus = 0.0
+    users_per_load, deviation, lagged_products, squares = np.nan, 0.0, 0.0, 0.0
     per_hour, per_quarter_day = 1 - np.exp(-step_h), 1 - np.exp(-step_h / 6)
     per_day, per_week = 1 - np.exp(-step_h / 24), 1 - np.exp(-step_h / 168)
     for period in range(len(root)):
@@ -145,7 +145,7 @@ def _summarize(
             )
             previous = deviation if at == period - 1 else 0.0
             deviation = value - profile if days else 0.0
-            together += previous * deviation - together * per_week
+            lagged_products += previous * deviation - lagged_products * per_week
             squares += previous * previous - squares * per_week
             expected = profile + (hourly + daily) / 2 if days else (last if seen > 1 else value)
             error = value - expected
@@ -155,21 +155,22 @@ def _summarize(
             hourly += (deviation - hourly) * per_hour
             daily += (deviation - daily) * per_day * 2 / (1 + per_day)
             mean += (value - mean) * max(per_day, 1 / seen)
-            at, last, swing = period, value, 0.0
+            at, last, surplus = period, value, 0.0
             if not np.isnan(users[period]):
-                heads = np.sqrt(users[period])
-                usual_heads = heads / (value + 0.05) if np.isnan(usual_heads) else usual_heads
+                ues = np.sqrt(users[period])
+                ratio = ues / (value + 0.05)
+                users_per_load = ratio if np.isnan(users_per_load) else users_per_load
                 # Users beyond what this load usually means.
-                swing = heads / (value + 0.05) / (usual_heads + 1e-9) - 1 if heads else 0.0
-                usual_heads += (heads / (value + 0.05) - usual_heads) * max(per_day, 1 / seen)
+                surplus = ratio / (users_per_load + 1e-9) - 1 if ues else 0.0
+                users_per_load += (ratio - users_per_load) * max(per_day, 1 / seen)
         # How much of a deviation lasts into the next period, drawn toward what is common.
-        lasting = (together + 0.02) / (squares + 0.05)
-        summaries = (
+        lasting = (lagged_products + 0.02) / (squares + 0.05)
+        statistics = (
             *(seen, 1.0 * at, last, hourly, daily, mean),
-            *(recent, usual, rise, heads, min(swing, 3.0), lasting),
+            *(recent, usual, rise, ues, min(surplus, 3.0), lasting),
         )
-        for column in range(len(summaries)):
-            past[period + 1, column] = summaries[column]
+        for column in range(len(statistics)):
+            past[period + 1, column] = statistics[column]
 
 
 @inner

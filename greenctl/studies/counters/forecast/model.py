@@ -43,11 +43,11 @@ def _fit_model(
 
     levels = np.column_stack([rows[:, : len(LEVELS)], np.ones(len(rows))])
     # Noisy cells count for less, so that they do not set the weights for steady ones.
-    trust = 1 / (rows[:, FEATURES.index("usual_error")] + 0.05)
-    scaled = levels * trust[:, None]
+    row_weight = 1 / (rows[:, FEATURES.index("usual_error")] + 0.05)
+    scaled = levels * row_weight[:, None]
     gram = scaled.T @ scaled
     ridge = _RIDGE * gram[-1, -1] * np.eye(len(gram))
-    weights = np.linalg.solve(gram + ridge, scaled.T @ (target * trust))
+    weights = np.linalg.solve(gram + ridge, scaled.T @ (target * row_weight))
     centre = levels @ weights
     inputs, error = _tree_inputs(rows, centre), target - centre
     size = np.abs(error) + _LEAST_SPREAD

@@ -12,7 +12,6 @@ from greenctl.studies.counters.planning.fleet import OFF, Fleet
 from greenctl.studies.counters.planning.planner import Plan
 from greenctl.studies.counters.planning.scoring import (
     CONGESTED,
-    ENOUGH,
     UNSCORED,
     Score,
     score_plan,
@@ -52,7 +51,7 @@ class Backtester:
         return score_plan(self._fleet, plan, self._start)
 
     def summary(self, score: Score) -> CounterBaseline:
-        """Return the fleet's figures."""
+        """Return the fleet's metrics."""
         fleet, hardware = self._fleet, self._fleet.hardware
         power_w, operated_w = self._power_w(score), float(np.nansum(self._operated_w))
         active_w = np.array([ladder.active_w for ladder in fleet.ladders])
@@ -71,7 +70,7 @@ class Backtester:
         kwh, saved_kwh = (j / HOUR_S / 1000 for j in (total_j, self._operated_j - total_j))
         tariff, possible_w = fleet.scenario.tariff, operated_w - self._foresight_w
         price, co2_g = (tariff.price_per_kwh, tariff.co2_g_per_kwh) if tariff else (None, None)
-        shut_down = ((score.plan == OFF) & (score.verdict >= ENOUGH)).sum()
+        shut_down = ((score.plan == OFF) & score.served).sum()
         backtest = Backtest(
             kwh=kwh,
             saved_kwh=saved_kwh,
@@ -89,7 +88,7 @@ class Backtester:
         return CounterBaseline(energy=energy, qos=self._qos(score), backtest=backtest)
 
     def cells(self, score: Score) -> dict[str, CounterCell]:
-        """Return the figures of each scored cell."""
+        """Return the metrics of each scored cell."""
         fleet = self._fleet
         short, served = score.counts(axis=1)
         shortfall_pct = _percent(short, served)

@@ -60,8 +60,8 @@ def thresholds_csv(fleet: Fleet, rule: ThresholdRule) -> bytes:
 
 
 def cells_csv(cells: Mapping[str, CounterCell]) -> bytes:
-    figures = [name for name in CounterCell.model_fields if name != "states"]
-    columns = {name: [round(getattr(c, name), 3) for c in cells.values()] for name in figures}
+    metrics = [name for name in CounterCell.model_fields if name != "states"]
+    columns = {name: [round(getattr(c, name), 3) for c in cells.values()] for name in metrics}
     return csv_bytes({"cell": list(cells), **columns})
 
 

@@ -27,7 +27,10 @@ def room_for(hardware: Hardware, off: NDArray, cell: int) -> float:
 
 @inlined
 def taken_on(hardware: Hardware, off: NDArray, traffic: NDArray, cell: int) -> float:
-    """Return the load that off carriers add to `cell`. Each splits its traffic by size."""
+    """Return the load that off carriers add to `cell`. Each splits its traffic by size.
+
+    added = sum over off carriers c of traffic[c] x size[c] / (size of c's covers that are on)
+    """
     added, dependants = 0.0, hardware.dependants
     for link in range(dependants.starts[cell], dependants.starts[cell + 1]):
         other = dependants.items[link]

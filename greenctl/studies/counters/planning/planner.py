@@ -29,7 +29,7 @@ class _Cells(NamedTuple):
     lowest: NDArray[np.int64]
     """The least step that the dwell time allows."""
     need: NDArray[np.float32]
-    handed: NDArray[np.float64]
+    offloaded: NDArray[np.float64]
     """The traffic that it passes on if it is off."""
     off: NDArray[np.bool_]
     marked: NDArray[np.bool_]
@@ -48,7 +48,7 @@ class Planner:
             held_for=np.full(count, dwell),
             lowest=np.empty(count, dtype=np.int64),
             need=np.empty(count, dtype=np.float32),
-            handed=np.empty(count),
+            offloaded=np.empty(count),
             off=np.empty(count, dtype=bool),
             marked=np.zeros(count, dtype=bool),
             touched=np.empty(count, dtype=np.int64),
@@ -87,7 +87,7 @@ def _plan(
             cells.lowest[cell] = held[cell] if held_for[cell] < dwell else OFF
             cells.need[cell], off[cell] = need[period, cell], already_off[period, cell]
             # The export already counts an off carrier's traffic on the cells that took it.
-            cells.handed[cell] = 0.0 if off[cell] else traffic[period, cell]
+            cells.offloaded[cell] = 0.0 if off[cell] else traffic[period, cell]
         for move in range(len(hardware.moves.starts) - 1):
             _try_move(hardware, cells, members(hardware.moves, move))
         for cell in range(len(held)):
@@ -100,7 +100,7 @@ def _plan(
 
 @inlined
 def _load(hardware: Hardware, cells: _Cells, cell: int) -> float:
-    return cells.need[cell] + taken_on(hardware, cells.off, cells.handed, cell)
+    return cells.need[cell] + taken_on(hardware, cells.off, cells.offloaded, cell)
 
 
 @inlined
@@ -117,7 +117,7 @@ def _try_move(hardware: Hardware, cells: _Cells, carriers: NDArray) -> None:
     """Shut `carriers` down if all traffic still fits and the power falls."""
     off, marked = cells.off, cells.marked
     for cell in carriers:
-        if not off[cell] and (cells.lowest[cell] != OFF or np.isnan(cells.handed[cell])):
+        if not off[cell] and (cells.lowest[cell] != OFF or np.isnan(cells.offloaded[cell])):
             return
     count: Any = np.int64(0)  # with a literal, its callees would be compiled twice
     for cell in carriers:

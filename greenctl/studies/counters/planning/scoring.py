@@ -13,6 +13,7 @@ from greenctl.support.jit import entry
 from greenctl.support.jit.references import by_reference
 
 UNSCORED, ALREADY_OFF, ENOUGH, SHORT, CONGESTED = range(5)
+"""What became of a cell in one period."""
 _SPENT_SHARE = 0.95
 
 
@@ -27,6 +28,11 @@ class Score:
     load: NDArray[np.float32]
     """With the traffic taken on from carriers that are off."""
 
+    @property
+    def served(self) -> NDArray[np.bool_]:
+        """Where a scored cell had traffic to serve."""
+        return (self.verdict != UNSCORED) & (self.verdict != ALREADY_OFF)
+
     def cell_power_w(self) -> NDArray[np.float64]:
         """Return each cell's mean over its scored periods."""
         return known_mean(self.power_w, axis=1)
@@ -35,15 +41,14 @@ class Score:
         self, axis: int | None = None, where: NDArray[np.bool_] | bool = True
     ) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
         """Return the periods that were short, and those that had traffic to serve."""
-        return (self.verdict == SHORT).sum(axis, where=where), (self.verdict >= ENOUGH).sum(
-            axis, where=where
-        )
+        return (self.verdict == SHORT).sum(axis, where=where), self.served.sum(axis, where=where)
 
 
 def allowed_shortfalls(periods: ArrayLike, limit: float) -> NDArray[np.float64]:
     """Return how many of `periods` may be short in training if later days are to keep `limit`.
 
-    That leaves room for days that differ, and for chance.
+    That is m - sqrt(m) - 1/2 with m = 0.95 x limit x periods: one Poisson deviation for chance,
+    and 5% for days that differ.
     """
     expected = _SPENT_SHARE * limit * np.asarray(periods)
     return np.maximum(expected - np.sqrt(expected) - 0.5, 0)
@@ -67,7 +72,7 @@ def _score(
     given: tuple[NDArray, ...],
     results: tuple[NDArray, ...],
     flags: NDArray,
-    handed: NDArray,
+    offloaded: NDArray,
 ) -> None:
     """What is given and the results are [period, cell]. The rest is room for one period."""
     plan, load, already_off, traffic = given
@@ -78,7 +83,7 @@ def _score(
         for cell in range(cells):
             off[cell] = plan[period, cell] == OFF
             known[cell] = already_off[period, cell] or not np.isnan(load[period, cell])
-            handed[cell] = 0.0 if already_off[period, cell] else traffic[period, cell]
+            offloaded[cell] = 0.0 if already_off[period, cell] else traffic[period, cell]
         for cell in range(cells):
             # Traffic that may move between two cells can be followed only if both were measured.
             scored = known[cell]
@@ -92,7 +97,7 @@ def _score(
             if off[cell]:
                 power_w[period, cell], total[period, cell] = off_power_w(hardware, off, cell), 0
                 continue
-            added = taken_on(hardware, off, handed, cell)
+            added = taken_on(hardware, off, offloaded, cell)
             demand = added + (0.0 if already_off[period, cell] else load[period, cell])
             step = plan[period, cell]
             capacity = hardware.capacity[cell, step]

@@ -11,7 +11,12 @@ from numpy.typing import NDArray
 from greenctl.studies.counters.planning.fleet import OFF, Fleet
 from greenctl.studies.counters.planning.offload import members
 from greenctl.studies.counters.planning.scoring import allowed_shortfalls, score_plan
-from greenctl.studies.counters.planning.thresholds import ThresholdRule, calm_after, rule_plan, seen
+from greenctl.studies.counters.planning.thresholds import (
+    ThresholdRule,
+    periods_below_after,
+    rule_plan,
+    seen,
+)
 from greenctl.support.jit import entry
 
 _MOST_DAYS = 14
@@ -93,9 +98,9 @@ def _shutdown_settings(max_load: float, short_above: float, ratio: float) -> NDA
     A load of 1 adds `ratio` to the covering cells', which must leave them short of waking it.
     """
     rows = []
-    for own, calm, wake in product(_OWN_LOADS, (0.6, 0.9), _WAKE_SHARES):
+    for own, hysteresis, wake in product(_OWN_LOADS, (0.6, 0.9), _WAKE_SHARES):
         deactivation = round(max_load * wake, 2)
-        covering = math.floor(100 * (calm * deactivation - ratio * own)) / 100
+        covering = math.floor(100 * (hysteresis * deactivation - ratio * own)) / 100
         if covering > 0:
             rows.append((own, covering, deactivation, short_above, 1, OFF))
     return np.array(rows, dtype=float).reshape(-1, 6)
@@ -106,9 +111,9 @@ def _ladder_settings(
     capacity: tuple[float, ...], awake_w: tuple[float, ...], max_load: float, short_above: float
 ) -> NDArray[np.float64]:
     rows = []
-    for step, wake, calm in product(range(len(capacity) - 1), _WAKE_SHARES, (0.7, 0.9)):
+    for step, wake, hysteresis in product(range(len(capacity) - 1), _WAKE_SHARES, (0.7, 0.9)):
         deactivation = round(capacity[step] * max_load * wake, 2)
-        activation = np.floor(deactivation * calm * 100) / 100
+        activation = np.floor(deactivation * hysteresis * 100) / 100
         gain_w = awake_w[-1] - awake_w[step]
         rows.append(
             (activation, _NO_LIMIT, deactivation, capacity[step] * short_above, gain_w, step)
@@ -144,15 +149,21 @@ def _try_settings(
         activation, covering, deactivation, short_above, gain, _ = settings[row]
         if gain * len(carried) <= most:
             continue
-        calm = short = periods = 0
+        periods_below = short = periods = 0
         saving = savings[1 - kept]
         for period in range(len(carried)):
-            watched = newest[2 if calm >= duration else 1, period]
-            calm = calm_after(
-                calm, duration, newest[0, period], watched, activation, covering, deactivation
+            watched = newest[2 if periods_below >= duration else 1, period]
+            periods_below = periods_below_after(
+                periods_below,
+                duration,
+                newest[0, period],
+                watched,
+                activation,
+                covering,
+                deactivation,
             )
-            calm *= not protected[period]
-            saving[period] = calm >= duration
+            periods_below *= not protected[period]
+            saving[period] = periods_below >= duration
             periods += saving[period]
             short += saving[period] and carried[period] > short_above
             if short > allowed:

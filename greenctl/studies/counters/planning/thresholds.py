@@ -81,14 +81,14 @@ def _run(
     periods, cells = load.shape
     hardware = by_reference(arrays)
     covers = hardware.covers
-    off, calm, total, handed = state
+    off, periods_below, total, offloaded = state
     for period in range(periods):
         for cell in range(cells):
-            handed[cell] = 0.0 if already_off[period, cell] else traffic[period, cell]
+            offloaded[cell] = 0.0 if already_off[period, cell] else traffic[period, cell]
         for cell in range(cells):
             total[cell] = load[period, cell]
             if not off[cell]:
-                total[cell] += taken_on(hardware, off, handed, cell)
+                total[cell] += taken_on(hardware, off, offloaded, cell)
         for cell in range(cells):
             own = watched = total[cell]
             if rule.step[cell] == OFF:
@@ -96,26 +96,32 @@ def _run(
                 for cover in members(covers, cell):
                     watched = watched if off[cover] else np.maximum(watched, total[cover])
             activation, covering = rule.activation[cell], rule.covering_activation[cell]
-            calm[cell] = calm_after(
-                calm[cell], duration, own, watched, activation, covering, rule.deactivation[cell]
+            periods_below[cell] = periods_below_after(
+                periods_below[cell],
+                duration,
+                own,
+                watched,
+                activation,
+                covering,
+                rule.deactivation[cell],
             )
-            calm[cell] *= not protected[period]
+            periods_below[cell] *= not protected[period]
         for cell in range(cells):
             off[cell] = already_off[period, cell] or (
-                rule.step[cell] == OFF and calm[cell] >= duration
+                rule.step[cell] == OFF and periods_below[cell] >= duration
             )
         for cell in range(cells):
             if off[cell] and not already_off[period, cell] and not room_for(hardware, off, cell):
-                off[cell], calm[cell] = False, 0
-            saving = calm[cell] >= duration
+                off[cell], periods_below[cell] = False, 0
+            saving = periods_below[cell] >= duration
             plan[period, cell] = (
                 OFF if off[cell] else rule.step[cell] if saving else hardware.top[cell]
             )
 
 
 @inlined
-def calm_after(
-    calm: int,
+def periods_below_after(
+    periods_below: int,
     duration: int,
     own: float,
     watched: float,
@@ -123,7 +129,7 @@ def calm_after(
     covering_activation: float,
     deactivation: float,
 ) -> int:
-    """Count the calm periods in a row. From `duration` on, the cell saves until it is woken."""
-    if calm >= duration:
-        return calm if watched <= deactivation else 0
-    return calm + 1 if own < activation and watched < covering_activation else 0
+    """Count the periods in a row below both thresholds. From `duration` on, the cell saves."""
+    if periods_below >= duration:
+        return periods_below if watched <= deactivation else 0
+    return periods_below + 1 if own < activation and watched < covering_activation else 0
