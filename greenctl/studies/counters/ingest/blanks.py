@@ -9,7 +9,13 @@ _LEAST_DAYS = 3
 
 
 def recurring_hours(blank: NDArray[np.bool_], clock: Clock) -> NDArray[np.bool_]:
-    """Mark, as [cell, hour], the hours that are blank on most days and too often for chance."""
+    """Mark, as [cell, hour], the hours that are blank on most days and too often for chance.
+
+    `blank` is [cell, period]. The test is the likelihood ratio G of one binomial rate for each
+    hour against one for all, with k = 23 degrees of freedom. Laurent and Massart (2000) bound its
+    tail: P(G > k + 2 sqrt(k x) + 2 x) <= exp(-x). With x = ln(100 cells), a fleet of random blanks
+    fails once in a hundred.
+    """
     hour = clock.hour[: clock.periods]
     # Only days on which the cell reported count, so a new or a retired cell is not blank.
     day = np.unique(clock.wall_s[: clock.periods] // DAY_S, return_inverse=True)[1]
@@ -21,14 +27,12 @@ def recurring_hours(blank: NDArray[np.bool_], clock: Clock) -> NDArray[np.bool_]
         for marks in (reported, reported & blank)
     )
     often = (blanks >= _LEAST_DAYS) & (blanks >= 0.5 * days)
-    # A likelihood-ratio test of one rate for each hour against one for all, with Laurent and
-    # Massart's bound on chi-square, so that a fleet of random blanks fails it once in a hundred.
     ratio = 2 * (
         _log_likelihood(blanks, days).sum(axis=1)
         - _log_likelihood(blanks.sum(axis=1), days.sum(axis=1))
     )
-    rarity = np.log(100 * len(blank))
-    return often & (ratio > 23 + 2 * np.sqrt(23 * rarity) + 2 * rarity)[:, None]
+    k, x = 23, np.log(100 * len(blank))
+    return often & (ratio > k + 2 * np.sqrt(k * x) + 2 * x)[:, None]
 
 
 def _log_likelihood(blanks: NDArray, days: NDArray) -> NDArray[np.float64]:

@@ -19,6 +19,7 @@ class Clock:
     """An export's periods. Arrays run on for one day past the last, for the next day's plan."""
 
     start_s: int
+    """The first period's start, in seconds since 1970 on an even time scale."""
     step_s: int
     periods: int
     offset_s: NDArray[np.int64]

@@ -27,7 +27,7 @@ from greenctl.tables.write import csv_bytes
 
 _RADIO = "rru"
 _TEMPLATE = """\
-# Drafted from an export. Replace the assumed figures with your own before you trust a kWh.
+# Drafted from an export. Replace the assumed values with your own before you trust a kWh.
 version: 1
 name: {name}
 
@@ -145,9 +145,9 @@ def _available(table: Table, columns: dict[str, Any]) -> dict[str, float]:
     """Return the most PRBs that each cell has."""
     if not {"available", "cell"} <= columns.keys():
         return {}
-    names, owner = table.labels(*names_in(columns["cell"]))
+    names, entity = table.labels(*names_in(columns["cell"]))
     most = np.zeros(len(names))
-    np.fmax.at(most, owner, table.numbers(columns["available"], required=False))
+    np.fmax.at(most, entity, table.numbers(columns["available"], required=False))
     return dict(zip(names, most.tolist(), strict=True))
 
 

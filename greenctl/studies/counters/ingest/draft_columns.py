@@ -54,12 +54,12 @@ def guess_columns(table: Table) -> dict[str, Any]:
     time = _time_columns(table, names)
     names = [name for name in names if name not in time]
     cell = _cell_columns(table, [n for n in names if not _MEASURE.search(_words(n))], time)
-    owner = table.labels(*cell)[1] if cell else np.zeros(len(table), dtype=np.int32)
+    entity = table.labels(*cell)[1] if cell else np.zeros(len(table), dtype=np.int32)
     downlink = [name for name in names if name not in cell and not _UPLINK.search(_words(name))]
     measures = [name for name in downlink if not _CAPACITY.search(_words(name))]
 
     def varying(among: list[str], patterns: tuple[str, ...]) -> str | None:
-        return next((n for n in _matching(among, patterns) if _varies(table, n, owner)), None)
+        return next((n for n in _matching(among, patterns) if _varies(table, n, entity)), None)
 
     load, available = names_in(varying(measures, _PRB_SHARE)), None
     if not load or not _is_a_share(table, load[0]):
@@ -128,11 +128,11 @@ def _is_a_share(table: Table, name: str) -> bool:
     return _highest(table, name) <= 100 * ROUNDING
 
 
-def _varies(table: Table, name: str, owner: NDArray[np.int32]) -> bool:
+def _varies(table: Table, name: str, entity: NDArray[np.int32]) -> bool:
     """Tell whether a column changes within some cell, as a setting or a capacity does not."""
-    values, highest = _numbers(table, name), np.full(owner.max() + 1, np.nan)
-    np.fmax.at(highest, owner, values)
-    return bool((values < highest[owner]).any())
+    values, highest = _numbers(table, name), np.full(entity.max() + 1, np.nan)
+    np.fmax.at(highest, entity, values)
+    return bool((values < highest[entity]).any())
 
 
 def _used_and_available(table: Table, names: list[str]) -> tuple[list[str], str | None]:
@@ -183,14 +183,14 @@ def _cell_columns(table: Table, names: list[str], time: list[str]) -> list[str]:
     told_apart: dict[tuple[str, ...], int] = {}
     for cell in dict.fromkeys(likely):
         with suppress(TableError):  # A name is never blank.
-            columns, (labels, owner) = [cell], table.labels(cell)
+            columns, (labels, entity) = [cell], table.labels(cell)
             if (
                 site
                 and site != cell
                 and len((at_site := table.labels(site, cell))[0]) > len(labels)
             ):
-                columns, (labels, owner) = [site, cell], at_site
-            rows = pl.Series(owner.astype(np.int64) * len(times) + period).n_unique()
+                columns, (labels, entity) = [site, cell], at_site
+            rows = pl.Series(entity.astype(np.int64) * len(times) + period).n_unique()
             if rows >= _NEARLY_ALL * len(table):
                 return columns
             told_apart[tuple(columns)] = rows

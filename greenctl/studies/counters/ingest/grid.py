@@ -1,4 +1,4 @@
-"""Rows, in any order and with repeats and gaps, laid out as [owner, period] arrays."""
+"""Rows, in any order and with repeats and gaps, laid out as [entity, period] arrays."""
 
 from dataclasses import dataclass, replace
 
@@ -27,7 +27,7 @@ _LATE_SHARE = 0.1
 
 @dataclass(frozen=True)
 class Grid:
-    """An export's values by owner and period."""
+    """An export's values by entity and period."""
 
     clock: Clock
     values: dict[str, NDArray[np.float32]]
@@ -62,7 +62,7 @@ def to_grid(rows: Rows, zone: str | None, marks_ends: bool, period_s: int | None
     periods = -(-(int(period.max()) + 1) // factor) * factor
     _check_size(rows, start_s, step_s, periods)
 
-    place = rows.owner.astype(np.int64) * periods + period
+    place = rows.entity.astype(np.int64) * periods + period
     has_row = np.zeros((len(rows.names), periods), dtype=bool)
     has_row.flat[place] = True
     repeated = len(place) - int(has_row.sum())
@@ -93,14 +93,14 @@ def known_mean(values: NDArray, axis: int) -> NDArray[np.float64]:
 
 
 def _steps(rows: Rows, period_s: int | None) -> NDArray[np.int64]:
-    """Return the steps in use: each owner's most common time between rows, for a sample."""
-    sample = rows.owner % (len(rows.owner) // _SAMPLED_ROWS + 1) == 0
-    gap = pl.col("time").diff().over("owner")
+    """Return the steps in use: each entity's most common time between rows, for a sample."""
+    sample = rows.entity % (len(rows.entity) // _SAMPLED_ROWS + 1) == 0
+    gap = pl.col("time").diff().over("entity")
     gaps = (
-        pl.DataFrame({"owner": rows.owner[sample], "time": rows.time_s[sample]})
+        pl.DataFrame({"entity": rows.entity[sample], "time": rows.time_s[sample]})
         .unique()
-        .sort("owner", "time")
-        .select("owner", gap=pl.when(gap > 150).then((gap + 30) // 60 * 60).otherwise(gap))
+        .sort("entity", "time")
+        .select("entity", gap=pl.when(gap > 150).then((gap + 30) // 60 * 60).otherwise(gap))
         .drop_nulls()
     )
     if gaps.is_empty():
@@ -108,10 +108,10 @@ def _steps(rows: Rows, period_s: int | None) -> NDArray[np.int64]:
             raise TableError("the export has only one period, so its step is not known")
         return np.array([period_s])
     usual = gaps["gap"].mode().min()
-    # An owner has a step of its own only if it keeps to it: sparse rows are gaps.
-    steady = gaps.group_by("owner", "gap").len()
-    steady = steady.filter(
-        pl.col("len") >= 24, pl.col("len") > 0.9 * pl.col("len").sum().over("owner")
+    # An entity has a step of its own only if it keeps to it: sparse rows are gaps.
+    counts = gaps.group_by("entity", "gap").len()
+    steady = counts.filter(
+        pl.col("len") >= 24, pl.col("len") > 0.9 * pl.col("len").sum().over("entity")
     )
     return np.unique(np.append(steady["gap"].to_numpy(), np.array(usual))).astype(np.int64)
 
@@ -124,7 +124,7 @@ def _without_partial_end(rows: Rows, step_s: int) -> Rows:
         return rows
     return replace(
         rows,
-        owner=rows.owner[is_whole],
+        entity=rows.entity[is_whole],
         time_s=rows.time_s[is_whole],
         offset_s=None if rows.offset_s is None else rows.offset_s[is_whole],
         values={name: values[is_whole] for name, values in rows.values.items()},
@@ -142,7 +142,7 @@ def _periods(rows: Rows, step_s: int) -> tuple[int, NDArray[np.int32]]:
     if between.any():
         row = int(between.argmax())
         raise TableError(
-            f"{quoted(rows.names[rows.owner[row]])} has a row at {wall_text(rows.time_s[row], 1)},"
+            f"{quoted(rows.names[rows.entity[row]])} has a row at {wall_text(rows.time_s[row], 1)},"
             f" between the export's steps of {step_text(step_s)}",
             "correct the time, or leave the row out",
         )
@@ -182,14 +182,15 @@ def _conflicts(
 ) -> int:
     column = next(iter(grids))
     differing = np.unique(place[grids[column].reshape(-1)[place] > rows.values[column]])
-    by_owner = np.bincount(differing // has_row.shape[1], minlength=len(has_row))
+    by_entity = np.bincount(differing // has_row.shape[1], minlength=len(has_row))
     periods = has_row.sum(axis=1)
-    shared = (by_owner > 4) & (by_owner > 0.25 * periods)
+    shared = (by_entity > 4) & (by_entity > 0.25 * periods)
     if shared.any():
-        owner = int(shared.argmax())
+        entity = int(shared.argmax())
         raise TableError(
-            f"{quoted(rows.names[owner])} has rows that differ for the same time in"
-            f" {by_owner[owner]:,} of its {periods[owner]:,} periods, so several share this name",
+            f"{quoted(rows.names[entity])} has rows that differ for the same time in"
+            f" {by_entity[entity]:,} of its {periods[entity]:,} periods,"
+            " so several share this name",
             "under `columns`, list all that tell them apart, as in `cell: [Site, Cell]` or"
             " `time: [Date, Hour, Minute]`",
         )
@@ -210,10 +211,10 @@ def _offsets(
 
 
 def _unsorted(rows: Rows) -> int:
-    """Count the rows that are earlier than the owner's row before them."""
+    """Count the rows that are earlier than the entity's row before them."""
     back = np.diff(rows.time_s) < 0
     if not back.any():
         return 0
-    compact = rows.owner.astype(np.uint16) if len(rows.names) < 1 << 16 else rows.owner
+    compact = rows.entity.astype(np.uint16) if len(rows.names) < 1 << 16 else rows.entity
     order = np.argsort(compact, kind="stable")
     return int(((np.diff(rows.time_s[order]) < 0) & (np.diff(compact[order]) == 0)).sum())

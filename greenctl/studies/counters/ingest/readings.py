@@ -30,11 +30,12 @@ _READING_KEYS |= {"sheet", "encoding", "time_marks", "blank", "holdout_days"}
 
 @dataclass(frozen=True, eq=False)
 class Readings:
-    """What the export says. NaN is a period without a reading."""
+    """What the export says, as [cell, period]. NaN is a period without a reading."""
 
     names: list[str]
     clock: Clock
     holdout_start: int
+    """The first held-out period. Those before it are the training days."""
     load: NDArray[np.float32]
     """As a share of the cell's full capacity."""
     already_off: NDArray[np.bool_]
@@ -92,7 +93,7 @@ def _read(settings: str, stamps: Stamps) -> Readings:
         volume=grid.values.get(columns.volume or ""),
         saving_modes={mode: grid.values[mode] for mode in columns.saving_modes},
         stations=rows.groups,
-        quality=_quality(len(rows.owner), grid, blank, off),
+        quality=_quality(len(rows.entity), grid, blank, off),
     )
 
 

@@ -28,10 +28,10 @@ ColumnReader = Callable[[Table, str], NDArray[np.float64]]
 
 @dataclass(frozen=True)
 class Rows:
-    """One entry for each row. An owner is a cell or a station."""
+    """One entry for each row. An entity is a cell or a station."""
 
     names: list[str]
-    owner: NDArray[np.int32]
+    entity: NDArray[np.int32]
     time_s: NDArray[np.int64]
     """UTC where the zone or the offset is known, and otherwise as written."""
     offset_s: NDArray[np.int32] | None
@@ -39,7 +39,7 @@ class Rows:
     values: dict[str, NDArray[np.float32]]
     """By column name. NaN is missing."""
     groups: dict[str, str]
-    """The group that each owner is in, if a column says."""
+    """The group that each entity is in, if a column says."""
 
 
 @dataclass(frozen=True)
@@ -47,7 +47,7 @@ class Layout:
     """The columns to read."""
 
     time: Sequence[str]
-    owner: Sequence[str]
+    entity: Sequence[str]
     values: Mapping[str, ColumnReader]
     group: Sequence[str] = ()
     also: Sequence[str] = ()
@@ -96,18 +96,18 @@ def read_rows(export: Export, layout: Layout, zone: str | None) -> Rows:
         message = "some of the files give their times with an offset from UTC, and some without"
         raise TableError(message, "state `counters.timezone`")
     spans = sorted((part.time_s.min(), part.time_s.max()) for part in parts)
-    if not layout.owner and all(earlier[1] < later[0] for earlier, later in pairwise(spans)):
-        owners = [parts[0].names] * len(parts)  # Files that follow one another are one cell.
-    elif not layout.owner and len({file.stem for file in files}) < len(files):
-        owners = [[f"{file.parent.name}/{file.name}"] for file in files]
+    if not layout.entity and all(earlier[1] < later[0] for earlier, later in pairwise(spans)):
+        entities = [parts[0].names] * len(parts)  # Files that follow one another are one cell.
+    elif not layout.entity and len({file.stem for file in files}) < len(files):
+        entities = [[f"{file.parent.name}/{file.name}"] for file in files]
     else:
-        owners = [part.names for part in parts]
-    return _joined(parts, owners)
+        entities = [part.names for part in parts]
+    return _joined(parts, entities)
 
 
 def _parts(files: list[Path], export: Export, layout: Layout, zone: str | None) -> list[Rows]:
     """Read each file. One that does not show whether the day is first waits for the others."""
-    columns = [*layout.time, *layout.owner, *layout.values, *layout.group, *layout.also]
+    columns = [*layout.time, *layout.entity, *layout.values, *layout.group, *layout.also]
     read = partial(read_table, columns=columns, sheet=export.sheet, encoding=export.encoding)
     parts: dict[Path, Rows] = {}
     dates: set[OpenDate] = set()
@@ -120,43 +120,43 @@ def _parts(files: list[Path], export: Export, layout: Layout, zone: str | None) 
     return [parts.get(file) or _rows_of(read(file), layout, None, zone, dates) for file in files]
 
 
-def _joined(parts: list[Rows], owners: list[list[str]]) -> Rows:
-    names = sorted({name for part_names in owners for name in part_names})
+def _joined(parts: list[Rows], entities: list[list[str]]) -> Rows:
+    names = sorted({name for part_names in entities for name in part_names})
     index = {name: number for number, name in enumerate(names)}
-    renumbered = (np.array([index[name] for name in own], dtype=np.int32) for own in owners)
+    renumbered = (np.array([index[name] for name in own], dtype=np.int32) for own in entities)
     offsets = [part.offset_s for part in parts if part.offset_s is not None]
     return Rows(
         names,
-        np.concatenate([new[part.owner] for new, part in zip(renumbered, parts, strict=True)]),
+        np.concatenate([new[part.entity] for new, part in zip(renumbered, parts, strict=True)]),
         np.concatenate([part.time_s for part in parts]),
         np.concatenate(offsets) if len(offsets) == len(parts) else None,
         {key: np.concatenate([part.values[key] for part in parts]) for key in parts[0].values},
-        {owner: group for part in parts for owner, group in part.groups.items()},
+        {entity: group for part in parts for entity, group in part.groups.items()},
     )
 
 
 def _rows_of(
     table: Table, layout: Layout, time_format: str | None, zone: str | None, dates: set[OpenDate]
 ) -> Rows:
-    if layout.owner:
-        names, owner = table.labels(*layout.owner)
+    if layout.entity:
+        names, entity = table.labels(*layout.entity)
     else:
-        names, owner = [table.path.stem], np.zeros(len(table), dtype=np.int32)
+        names, entity = [table.path.stem], np.zeros(len(table), dtype=np.int32)
     times = table.times(*layout.time, time_format=time_format, other_dates=dates)
     time_s = times.clock_s.round().astype(np.int64)
     offset_s = None if times.offset_s is None else times.offset_s.astype(np.int32)
     if offset_s is not None:
         time_s -= offset_s
     elif zone is not None:
-        time_s = _in_utc(table, layout.time[0], owner, time_s, zone)
+        time_s = _in_utc(table, layout.time[0], entity, time_s, zone)
     values = {
         name: read(table, name).astype(layout.precision) for name, read in layout.values.items()
     }
-    return Rows(names, owner, time_s, offset_s, values, _groups(table, layout, names, owner))
+    return Rows(names, entity, time_s, offset_s, values, _groups(table, layout, names, entity))
 
 
 def _in_utc(
-    table: Table, column: str, owner: NDArray[np.int32], wall_s: NDArray[np.int64], zone: str
+    table: Table, column: str, entity: NDArray[np.int32], wall_s: NDArray[np.int64], zone: str
 ) -> NDArray[np.int64]:
     written = pl.Series(wall_s)
     distinct = written.unique().sort()
@@ -169,22 +169,22 @@ def _in_utc(
     utc_s = first.to_numpy()[which]
     # When clocks go back, a cell's second row with the same time belongs to the later hour.
     twice = np.flatnonzero((first != second).to_numpy()[which])
-    keys = pl.Series(which[twice] * (int(owner.max()) + 1) + owner[twice])
+    keys = pl.Series(which[twice] * (int(entity.max()) + 1) + entity[twice])
     later = twice[~keys.is_first_distinct().to_numpy()]
     utc_s[later] = second.to_numpy()[which[later]]
     return utc_s
 
 
 def _groups(
-    table: Table, layout: Layout, names: list[str], owner: NDArray[np.int32]
+    table: Table, layout: Layout, names: list[str], entity: NDArray[np.int32]
 ) -> dict[str, str]:
     if not layout.group:
         return {}
     groups, group = table.labels(*layout.group)
-    of_owner = np.zeros(len(names), dtype=np.int32)
-    of_owner[owner] = group
-    if (differs := of_owner[owner] != group).any():
+    of_entity = np.zeros(len(names), dtype=np.int32)
+    of_entity[entity] = group
+    if (differs := of_entity[entity] != group).any():
         hint = "if cell names repeat across stations, list both columns under `columns.cell`"
         cause = "is not the only station of this row's cell"
         raise table.error(int(differs.argmax()), layout.group[0], cause, hint)
-    return {name: groups[number] for name, number in zip(names, of_owner, strict=True)}
+    return {name: groups[number] for name, number in zip(names, of_entity, strict=True)}

@@ -27,7 +27,7 @@ def settle_zeros(readings: Readings, counters: Counters, linked: NDArray[np.bool
     cells = np.flatnonzero(zero.any(axis=1))
     if len(cells):
         recur = recurring_hours(zero[cells], clock).any(axis=1)
-        cells = cells[recur | (linked[cells] & _lasting(zero[cells], clock))]
+        cells = cells[recur | (linked[cells] & _has_long_runs(zero[cells], clock))]
     if not len(cells):
         return readings
     if meaning is None:
@@ -44,7 +44,7 @@ def settle_zeros(readings: Readings, counters: Counters, linked: NDArray[np.bool
     )
 
 
-def _lasting(zero: NDArray[np.bool_], clock: Clock) -> NDArray[np.bool_]:
+def _has_long_runs(zero: NDArray[np.bool_], clock: Clock) -> NDArray[np.bool_]:
     """Mark the cells with long runs of zeros: an outage, or shutdowns that follow no timetable."""
     cell, edge = np.nonzero(np.diff(zero, axis=1, prepend=False, append=False))
     lengths = edge[1::2] - edge[::2]
