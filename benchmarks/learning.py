@@ -67,7 +67,7 @@ def peer_steps_per_s(algorithm: Any) -> float:
 
 
 def _train(setup: PacketSetup, **settings: Any) -> Any:
-    task = TrainingTask(setup.training, setup.seed, setup.late_limit, setup.caution)
+    task = TrainingTask(setup.training, setup.seed, setup.late_limit, setup.margins)
     return train_ppo(task, PpoSettings(**settings), silent)
 
 
@@ -80,7 +80,7 @@ def our_seconds_to_near_tuned(setup: PacketSetup) -> float:
         nonlocal seconds, started
         if started:
             seconds += time.perf_counter() - started
-            measured = setup.measure(NetworkPolicy(weights, setup.caution, setup.late_limit))
+            measured = setup.measure(NetworkPolicy(weights, setup.margins, setup.late_limit))
             if measured.power_w <= goal_w and measured.late_share <= setup.late_limit:
                 raise KeyboardInterrupt
         started = time.perf_counter()
@@ -105,10 +105,10 @@ def peer_seconds_to_near_tuned(
     """Time training alone, looking after every batch. Lateness is not held against the peer."""
     envs = greenctl.Sb3VecEnv(greenctl.make_vector_env(setup.scenario, PEER_ENVS))
     scaled = VecNormalize(envs, norm_obs=False, gamma=settings["gamma"])
-    judge = greenctl.make_vector_env(setup.scenario, 128, episode_s=100)
+    validator = greenctl.make_vector_env(setup.scenario, 128, episode_s=100)
     model = MaskablePPO("MlpPolicy", scaled, seed=setup.seed, **settings)
     goal_w, seconds = NEAR_TUNED * setup.measure(setup.tuned.policy).power_w, 0.0
-    while seconds < PEER_CAP_S and _peer_power_w(model, scaled, judge) > goal_w:
+    while seconds < PEER_CAP_S and _peer_power_w(model, scaled, validator) > goal_w:
         started = time.perf_counter()
         model.learn(PEER_ENVS * settings["n_steps"], reset_num_timesteps=False)
         seconds += time.perf_counter() - started

@@ -9,6 +9,7 @@ from greenctl.reporting.energy import Energy, summarize_energy
 from greenctl.reporting.intervals import half_width_95
 from greenctl.reporting.outcome import FIGURES, Outcome
 from greenctl.reporting.report import Timing
+from greenctl.reporting.verdicts import Standing, better_baseline
 from greenctl.studies.packet.network.packet_network import PacketNetwork
 from greenctl.studies.packet.policies.rules import Policy
 from greenctl.studies.packet.report import Baseline, PacketQos, PacketReport, Training
@@ -22,7 +23,7 @@ from greenctl.studies.packet.simulation.summary import (
     summarize_guard,
     summarize_qos,
 )
-from greenctl.studies.packet.simulation.timeline import packet_figures, watch
+from greenctl.studies.packet.simulation.timeline import packet_plot_data, watch
 from greenctl.studies.packet.study import PacketStudy
 from greenctl.support.wording import quoted
 
@@ -71,19 +72,12 @@ def _baseline(
     )
 
 
-def better_baseline(is_met: bool, baselines: Mapping[str, Baseline]) -> str | None:
-    """Return the cheapest fixed policy that keeps QoS, if it draws less or we miss QoS."""
-    keeping = {name: baseline for name, baseline in baselines.items() if baseline.qos.met}
-    best = max(keeping, key=lambda name: keeping[name].excess_power_w, default=None)
-    return best if best and (keeping[best].excess_power_w > 0 or not is_met) else None
-
-
-def _ris(setup: PacketSetup, subject: EvaluatedPolicy, measured: Measurement) -> RisReport | None:
+def _ris(setup: PacketSetup, evaluated: EvaluatedPolicy, measured: Measurement) -> RisReport | None:
     if setup.surfaces is None:
         return None
     bare = setup.without_surfaces()
-    is_tuned = subject.name in ("tuned", "dccn")
-    without = bare.measure(bare.tuned.policy if is_tuned else subject.policy)
+    is_tuned = evaluated.name in ("tuned", "dccn")
+    without = bare.measure(bare.tuned.policy if is_tuned else evaluated.policy)
     return setup.surfaces.report(
         float(measured.surface_w.sum()), measured.power_w, without.power_w, _qos(bare, without).met
     )
@@ -111,20 +105,22 @@ def _trace_warnings(network: PacketNetwork) -> Iterator[str]:
                 )
 
 
-def packet_outcome(setup: PacketSetup, subject: EvaluatedPolicy) -> Outcome:
-    is_fixed = subject.name in PacketStudy.policies
+def packet_outcome(setup: PacketSetup, evaluated: EvaluatedPolicy) -> Outcome:
+    is_fixed = evaluated.name in PacketStudy.policies
     rivals = ("no-sleep",) if is_fixed else PacketStudy.policies
-    setups = dict.fromkeys([*rivals, subject.name], setup)
-    if subject.name == "dccn":  # it is `tuned` with learned phases, so its rival has the best ones
+    setups = dict.fromkeys([*rivals, evaluated.name], setup)
+    if (
+        evaluated.name == "dccn"
+    ):  # it is `tuned` with learned phases, so its rival has the best ones
         setups["tuned"] = setup.with_best_phases()
     policies: dict[str, Policy] = {name: setups[name].fixed_policy(name) for name in rivals}
-    policies[subject.name] = subject.policy
+    policies[evaluated.name] = evaluated.policy
     measurements: dict[str, Measurement] = {}
     for name, policy in policies.items():
         setup.progress("evaluating", len(measurements) / len(policies), name)
         started = time.perf_counter()
         measurements[name] = setups[name].measure(policy)
-    seconds, own = time.perf_counter() - started, measurements[subject.name]
+    seconds, own = time.perf_counter() - started, measurements[evaluated.name]
     no_sleep_w, qos = measurements["no-sleep"].power_w, _qos(setup, own, by_user=True)
     baselines = {
         name: _baseline(setups[name], own, measurements[name], no_sleep_w)
@@ -132,30 +128,33 @@ def packet_outcome(setup: PacketSetup, subject: EvaluatedPolicy) -> Outcome:
     }
     report = PacketReport(
         scenario=setup.scenario.name,
-        policy=subject.name,
+        policy=evaluated.name,
         seed=setup.seed,
         energy=_energy(setup, own, no_sleep_w),
         qos=qos,
         timing=Timing(slots=own.slots, seconds=seconds),
-        warnings=[*subject.warnings, *_sample_warnings(qos), *_trace_warnings(setup.network)]
+        warnings=[*evaluated.warnings, *_sample_warnings(qos), *_trace_warnings(setup.network)]
         or None,
         cells=summarize_cells(setup.network, own),
         simulated_s=own.slots * setup.network.slot_s,
         replication_power_w=own.replication_w.tolist(),
-        guard=summarize_guard(setup.network, own) if subject.policy.is_guarded else None,
+        guard=summarize_guard(setup.network, own) if evaluated.policy.is_guarded else None,
         baselines=baselines or None,
-        better_baseline=better_baseline(qos.met, baselines),
-        training=subject.training,
-        ris=_ris(setup, subject, own),
+        better_baseline=better_baseline(
+            Standing(own.power_w, qos.met),
+            {name: Standing(b.energy.mean_power_w, b.qos.met) for name, b in baselines.items()},
+        ),
+        training=evaluated.training,
+        ris=_ris(setup, evaluated, own),
     )
     watched = {
-        name: watch(setups[name].evaluation_runs(), policy, setup.extent.warmup)
+        name: watch(setups[name].evaluation_runs(), policy, setup.length.warmup)
         for name, policy in policies.items()
     }
     places = {
         name: (ris.x_m, ris.y_m) for name, ris in setup.scenario.ris.items() if setup.surfaces
     }
-    figures = packet_figures(setup.network, own, watched, subject.name, places)
+    plot_data = packet_plot_data(setup.network, own, watched, evaluated.name, places)
     setup.progress("evaluating", 1, "")
-    files = {**subject.files, **(setup.surfaces.files() if setup.surfaces else {})}
-    return Outcome(report, files | {FIGURES: figures.model_dump_json().encode()})
+    files = {**evaluated.files, **(setup.surfaces.files() if setup.surfaces else {})}
+    return Outcome(report, files | {FIGURES: plot_data.model_dump_json().encode()})

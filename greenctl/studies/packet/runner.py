@@ -46,7 +46,7 @@ def evaluate(
 
     from greenctl.studies.packet.envs.choice_steps import CallablePolicy
 
-    own = CallablePolicy(policy, setup.caution, setup.late_limit)
+    own = CallablePolicy(policy, setup.margins, setup.late_limit)
     return packet_outcome(setup, EvaluatedPolicy(PYTHON_POLICY, own))
 
 
@@ -66,7 +66,7 @@ def _train(setup: PacketSetup, algo: str) -> EvaluatedPolicy:
     from greenctl.studies.packet.learners.training import TrainingTask
 
     settings = getattr(setup.scenario.optimizers, algo)
-    task = TrainingTask(setup.training, setup.seed, setup.late_limit, setup.caution)
+    task = TrainingTask(setup.training, setup.seed, setup.late_limit, setup.margins)
     if settings.preset == "paper":
         from greenctl.studies.packet.learners.paper.learners import train_paper
 

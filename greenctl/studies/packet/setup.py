@@ -5,14 +5,14 @@ from functools import cached_property
 
 from greenctl.scenario.models.scenario import Scenario
 from greenctl.studies.packet.network.packet_network import PacketNetwork
-from greenctl.studies.packet.policies.guard_margins import CAUTIONS, GuardMargins
+from greenctl.studies.packet.policies.guard_margins import GUARD_SETTINGS, GuardMargins
 from greenctl.studies.packet.policies.rules import Policy, Rule, no_sleep, wake_on_arrival
 from greenctl.studies.packet.policies.tuned import tune
 from greenctl.studies.packet.policies.validator import Trial
 from greenctl.studies.packet.ris.surfaces import SurfaceControl
-from greenctl.studies.packet.simulation.initial_state import InitialState, draw_blueprint
+from greenctl.studies.packet.simulation.initial_state import InitialState, initial_state_of
 from greenctl.studies.packet.simulation.measure import Measurement, RunLength, measure
-from greenctl.studies.packet.simulation.run_length import evaluation_extent
+from greenctl.studies.packet.simulation.run_length import evaluation_length
 from greenctl.studies.packet.simulation.runs import Runs
 from greenctl.studies.packet.simulation.streams import Split
 from greenctl.support.progress import Progress
@@ -39,26 +39,26 @@ class PacketSetup:
     def training(self) -> InitialState:
         if self.surfaces is None:
             return self.evaluation
-        return draw_blueprint(self.surfaces.attach(self.network, "training"))
+        return initial_state_of(self.surfaces.attach(self.network, "training"))
 
     @cached_property
     def evaluation(self) -> InitialState:
         if self.surfaces is None:
-            return draw_blueprint(self.network)
-        return draw_blueprint(self.surfaces.attach(self.network, "evaluation"))
+            return initial_state_of(self.network)
+        return initial_state_of(self.surfaces.attach(self.network, "evaluation"))
 
     @cached_property
-    def extent(self) -> RunLength:
-        return evaluation_extent(self.evaluation, self.scenario)
+    def length(self) -> RunLength:
+        return evaluation_length(self.evaluation, self.scenario)
 
     @cached_property
     def tuned(self) -> Trial[Rule]:
         return tune(self.training, self.seed, self.late_limit, self.progress)
 
     @property
-    def caution(self) -> GuardMargins:
+    def margins(self) -> GuardMargins:
         """The guard's setting that the rule search found enough for this network."""
-        return self.tuned.policy.caution or CAUTIONS[-1]
+        return self.tuned.policy.margins or GUARD_SETTINGS[-1]
 
     def fixed_policy(self, name: str) -> Rule:
         if name == "tuned":
@@ -69,8 +69,8 @@ class PacketSetup:
         return Runs(self.evaluation, self.seed, Split.EVALUATION, count)
 
     def measure(self, policy: Policy) -> Measurement:
-        count = min(self.extent.replications, MOST_RUNS_AT_ONCE) if policy.is_batched else 1
-        return measure(self.evaluation_runs(count), policy, self.extent)
+        count = min(self.length.replications, MOST_RUNS_AT_ONCE) if policy.is_batched else 1
+        return measure(self.evaluation_runs(count), policy, self.length)
 
     def with_best_phases(self) -> "PacketSetup":
         return replace(self, surfaces=self.surfaces and self.surfaces.without_learning())

@@ -70,19 +70,19 @@ class Choice:
 
     @property
     def name(self) -> str:
-        network, agent = self._steps.runs.blueprint.network, self._steps.totals["status"][0]
+        network, agent = self._steps.runs.initial.network, self._steps.totals["status"][0]
         cells = network.cells.names
         return cells[agent] if agent < len(cells) else network.users.names[agent - len(cells)]
 
     @property
     def time_s(self) -> float:
-        return float(self._steps.totals["slot"][0] * self._steps.runs.blueprint.network.slot_s)
+        return float(self._steps.totals["slot"][0] * self._steps.runs.initial.network.slot_s)
 
     @property
     def options(self) -> list[Option]:
         """For a cell: awake by growing zoom, then deeper levels. For a user: strongest first."""
         runs, agent = self._steps.runs, self._steps.totals["status"][0]
-        network, offered = runs.blueprint.network, runs.sim.options[0, : len(self)]
+        network, offered = runs.initial.network, runs.sim.options[0, : len(self)]
         names = network.cells.names
         if agent >= len(names):
             cells = network.links.cell[agent - len(names), offered["link"]]
@@ -124,11 +124,11 @@ class CallablePolicy(Policy):
     """A user's function from a `Choice` to the number of an option. It drives a single run."""
 
     choose: Callable[[Choice], int]
-    caution: GuardMargins
+    margins: GuardMargins
     late_limit: float
 
     def begin(self, runs: Runs, index: int, replication: int) -> None:
-        begin_choices(runs, index, replication, self.caution, self.late_limit)
+        begin_choices(runs, index, replication, self.margins, self.late_limit)
 
     def run_to(self, runs: Runs, stop: int) -> None:
         steps = ChoiceSteps(runs)

@@ -30,17 +30,17 @@ class EnvironmentSpec:
     Its unit is the energy of an average cell at full load for one slot.
     """
 
-    blueprint: InitialState
+    initial: InitialState
     seed: int
     late_limit: float
-    caution: GuardMargins
+    margins: GuardMargins
     reference_w: float
     episode_slots: int
     late_penalty: float
 
     @cached_property
     def _unit(self) -> float:
-        return float(self.blueprint.network.cells.full_load_w.mean())
+        return float(self.initial.network.cells.full_load_w.mean())
 
     def total_reward(self, slot: Any, energy: Any, late: Any) -> Any:
         """Return the rewards since slot 0, from one run's totals or from arrays of them."""
@@ -51,7 +51,7 @@ class _Episodes(ChoiceSteps):
     """A batch of runs, each of which restarts on training traffic that is new."""
 
     def __init__(self, setup: EnvironmentSpec, count: int) -> None:
-        super().__init__(Runs(setup.blueprint, setup.seed, Split.TRAINING, count))
+        super().__init__(Runs(setup.initial, setup.seed, Split.TRAINING, count))
         self._setup, self._replication = setup, 0
         self.observation_space = Box(0, 1, (self.features[0].size,), np.float32)
         self.action_space: Discrete = Discrete(self.most_options)
@@ -61,7 +61,7 @@ class _Episodes(ChoiceSteps):
         if seed is not None:
             runs.seed, self._replication = seed, 0
         for index in indices:
-            begin_choices(runs, index, self._replication, setup.caution, setup.late_limit)
+            begin_choices(runs, index, self._replication, setup.margins, setup.late_limit)
             self._replication += 1
         # An episode ends at its first choice past the limit, so that its last observation is real.
         runs.sim.run["stop"] = 2 * setup.episode_slots

@@ -19,10 +19,10 @@ def environment_spec(
     setup = prepare(scenario)
     longest_s = longest_deadline(setup.training) * setup.network.slot_s
     return EnvironmentSpec(
-        blueprint=setup.training,
+        initial=setup.training,
         seed=setup.seed,
         late_limit=setup.late_limit,
-        caution=setup.caution,
+        margins=setup.margins,
         reference_w=float(setup.tuned.measured.cell_w.sum()),
         episode_slots=max(
             round((episode_s or EPISODE_DEADLINES * longest_s) / setup.network.slot_s), 1

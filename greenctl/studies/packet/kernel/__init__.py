@@ -1,5 +1,5 @@
 """The compiled slot kernel. Time is counted in slots, and energy in watt-slots.
 
 `state` holds the data. `sleep`, `queues` and `sending` are the physics; `guard` and `rules` decide;
-`loop` runs them; `choices`, `features`, `credit` and `learned` serve the learners.
+`loop` runs them; `choices`, `features`, `rewards` and `learned` serve the learners.
 """

@@ -1,4 +1,4 @@
-"""Running the kernel under a learner's network, with or without a journal of its decisions."""
+"""Running the kernel under a learner's network, with or without a buffer of its decisions."""
 
 import math
 
@@ -35,20 +35,20 @@ def _sample(sim: Sim, best: int) -> tuple[int, float]:
 
 @entry
 def run_network(
-    batch: Sim, index: int, weights: Weights, journal: RolloutBuffer, softmax: bool, epsilon: float
+    batch: Sim, index: int, weights: Weights, buffer: RolloutBuffer, softmax: bool, epsilon: float
 ) -> int:
-    """Run until the stop or a full journal. Take the best option, a sampled or a random one."""
-    sim, tally = select(batch, index), journal.tally[0]
-    run, stop, records = sim.run, sim.run.stop, len(journal.rows) > 0
+    """Run until the stop or a full buffer. Take the best option, a sampled or a random one."""
+    sim, cursor = select(batch, index), buffer.cursor[0]
+    run, stop, records = sim.run, sim.run.stop, len(buffer.rows) > 0
     while True:
-        run.stop = min(stop, tally.next_tick) if records else stop
+        run.stop = min(stop, cursor.next_tick) if records else stop
         status = next_choice(sim)
         if status == STOPPED and run.now < stop:
-            tick(sim, journal)
+            tick(sim, buffer)
             continue
-        if status < 0 or (records and tally.rows == len(journal.rows)):
+        if status < 0 or (records and cursor.rows == len(buffer.rows)):
             break
-        features = journal.features[tally.options :]
+        features = buffer.features[cursor.options :]
         observe(sim, features)
         choice, log_probability = 0, 0.0
         for option in range(run.option_count):
@@ -60,7 +60,7 @@ def run_network(
         elif epsilon and _draw(sim) < epsilon:
             choice = int(_draw(sim) * run.option_count)
         if records:
-            record(sim, journal, choice, log_probability)
+            record(sim, buffer, choice, log_probability)
         take_option(sim, status, choice)
     run.stop = stop
     settle_all(sim)

@@ -44,7 +44,7 @@ def _receive(sim: Sim, index: int) -> None:
         if sim.run.mode == BY_CHOICE:
             notify_user(sim, index)
         else:
-            attach(sim, index, user.home)
+            attach(sim, index, user.serving_link)
     if user.link >= 0:
         notify_cell(sim, sim.links[index, user.link].cell, False)
 

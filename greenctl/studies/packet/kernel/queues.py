@@ -102,7 +102,7 @@ def attach(sim: Sim, index: int, link: int) -> None:
     """Put a user with packets on the list of the link's cell."""
     user, serving = sim.users[index], sim.links[index, link].cell
     cell = sim.cells[serving]
-    user.link = user.home = link
+    user.link = user.serving_link = link
     user.next_user = cell.first_user
     cell.first_user = index
     cell.waiting += 1

@@ -29,7 +29,7 @@ ROW = np.dtype(
 """One decision. `discount` reaches to the agent's `next_row`, which is -1 if that never came."""
 
 ACCOUNT = np.dtype([("row", np.int64), ("cost", np.float64), ("slot", np.int64)])
-TALLY = np.dtype(
+CURSOR = np.dtype(
     [("rows", np.int64), ("options", np.int64), ("next_tick", np.int64), ("horizon", np.float64)]
 )
 
@@ -40,7 +40,7 @@ TICKS_PER_HORIZON = 4
 class RolloutBuffer(NamedTuple):
     """The decisions of a run. With no room for rows, nothing is recorded."""
 
-    tally: Records  # [1]
+    cursor: Records  # [1]
     rows: Records
     features: Records  # [option, feature]
     accounts: Records  # [agent]: the row that is still earning
@@ -77,35 +77,35 @@ def _pay(sim: Sim, account: Record, rows: Records, agent: int, horizon: float) -
 
 
 @inlined
-def _await_tick(sim: Sim, tally: Record) -> None:
-    due = sim.run.now + 1 + int(tally.horizon / TICKS_PER_HORIZON)
-    tally.next_tick = min(tally.next_tick, due)
+def _await_tick(sim: Sim, cursor: Record) -> None:
+    due = sim.run.now + 1 + int(cursor.horizon / TICKS_PER_HORIZON)
+    cursor.next_tick = min(cursor.next_tick, due)
 
 
 @inlined
-def tick(sim: Sim, journal: RolloutBuffer) -> None:
+def tick(sim: Sim, buffer: RolloutBuffer) -> None:
     """Pay every open row, so that long waits are discounted along the way."""
-    tally = journal.tally[0]
-    tally.next_tick = NEVER
-    for agent in range(len(journal.accounts)):
-        if journal.accounts[agent].row >= 0:
-            _pay(sim, journal.accounts[agent], journal.rows, agent, tally.horizon)
-            _await_tick(sim, tally)
+    cursor = buffer.cursor[0]
+    cursor.next_tick = NEVER
+    for agent in range(len(buffer.accounts)):
+        if buffer.accounts[agent].row >= 0:
+            _pay(sim, buffer.accounts[agent], buffer.rows, agent, cursor.horizon)
+            _await_tick(sim, cursor)
 
 
 @inlined
-def record(sim: Sim, journal: RolloutBuffer, choice: int, log_probability: float) -> None:
+def record(sim: Sim, buffer: RolloutBuffer, choice: int, log_probability: float) -> None:
     """Close the agent's last row, and open one for this choice."""
-    tally, account = journal.tally[0], journal.accounts[sim.run.agent]
-    _pay(sim, account, journal.rows, sim.run.agent, tally.horizon)
+    cursor, account = buffer.cursor[0], buffer.accounts[sim.run.agent]
+    _pay(sim, account, buffer.rows, sim.run.agent, cursor.horizon)
     if account.row >= 0:
-        journal.rows[account.row].next_row = tally.rows
-        journal.rows[account.row].is_complete = True
-    row = journal.rows[tally.rows]
-    row.first_option, row.option_count, row.choice = tally.options, sim.run.option_count, choice
+        buffer.rows[account.row].next_row = cursor.rows
+        buffer.rows[account.row].is_complete = True
+    row = buffer.rows[cursor.rows]
+    row.first_option, row.option_count, row.choice = cursor.options, sim.run.option_count, choice
     row.next_row, row.is_complete, row.log_probability = -1, False, log_probability
     row.reward, row.discount = 0.0, 1.0
-    account.row = tally.rows
-    _await_tick(sim, tally)
-    tally.rows += 1
-    tally.options += sim.run.option_count
+    account.row = cursor.rows
+    _await_tick(sim, cursor)
+    cursor.rows += 1
+    cursor.options += sim.run.option_count

@@ -1,4 +1,4 @@
-"""The fixed policies: a home cell for each user, a depth for each cell, and when to wake."""
+"""The fixed policies: a serving cell for each user, a depth for each cell, and when to wake."""
 
 from greenctl.studies.packet.kernel.events import set_timer
 from greenctl.studies.packet.kernel.guard import alarm_for, assess_backlog

@@ -72,14 +72,14 @@ time at which it may start to send.
 """
 
 USER = _record(
-    ints="""type link_count home link next_user is_pending head tail queued trace_position
+    ints="""type link_count serving_link link next_user is_pending head tail queued trace_position
         delivered late dropped""",
     floats="""deadline rate weight nominal_cost next_arrival next_bits trace_start queued_bits
         send_rate send_time
         arrived_bits sent_bits dropped_bits delay_sum throughput_sum""",
     keys="key draws",
 )
-"""`link` serves the queue, or is -1; `home` is the link that a rule or the caller has set.
+"""`link` serves the queue, or is -1; `serving_link` is the link that a rule or the caller has set.
 
 `weight` is all packets over those of its UE type, so that a rare type's lateness counts as much.
 """

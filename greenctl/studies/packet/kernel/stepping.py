@@ -56,10 +56,10 @@ def set_slot_actions(batch: Sim, targets: Records, zooms: Records, links: Record
             set_target(sim, number, max(min(targets[index, number], cell.level_count - 1), 0))
             set_zoom(sim, number, max(min(zooms[index, number], cell.zoom_count - 1), 0))
         for number, user in enumerate(sim.users):
-            user.home = max(min(links[index, number], user.link_count - 1), 0)
-            if user.link >= 0 and user.link != user.home:
+            user.serving_link = max(min(links[index, number], user.link_count - 1), 0)
+            if user.link >= 0 and user.link != user.serving_link:
                 detach(sim, number)
-                attach(sim, number, user.home)
+                attach(sim, number, user.serving_link)
 
 
 @entry

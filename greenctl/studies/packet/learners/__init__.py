@@ -1,1 +1,1 @@
-"""The learners: PPO, DQN, DCCN and CART."""
+"""PPO and DQN, which learn over the choices that the kernel offers."""

@@ -43,8 +43,8 @@ class ActorCritic(nn.Module):
         padded = features.new_full((shape[0] * shape[1],), -1e4)
         return padded.index_copy(0, places, self.scorer(features).squeeze(1)).view(shape)
 
-    def values(self, summaries: Tensor) -> Tensor:
-        return self.critic(summaries).squeeze(1)
+    def values(self, critic_inputs: Tensor) -> Tensor:
+        return self.critic(critic_inputs).squeeze(1)
 
     def export(self) -> Weights:
         """Return a copy of the scorer for the kernel. Its last bias changes no choice."""

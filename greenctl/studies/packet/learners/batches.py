@@ -1,4 +1,4 @@
-"""From a journal's rows, which have different numbers of options, to tensors."""
+"""From a buffer's rows, which have different numbers of options, to tensors."""
 
 from typing import NamedTuple
 
@@ -14,7 +14,7 @@ LEAST_MINIBATCHES = 4
 
 
 class Options(NamedTuple):
-    """The options of some rows, in the form that `Networks.scores` takes."""
+    """The options of some rows, in the form that `ActorCritic.scores` takes."""
 
     features: Tensor
     places: Tensor
@@ -46,7 +46,7 @@ def options_of(rows: Records, features: Records, picked: Ints, device: torch.dev
 
 
 @compiled(fastmath=True, nogil=True)
-def summaries(rows: Records, features: Records) -> Records:
+def critic_inputs(rows: Records, features: Records) -> Records:
     """Return each row's mean over its options, which is what the critic sees."""
     means = np.zeros((len(rows), features.shape[1]), np.float32)
     for number, row in enumerate(rows):

@@ -18,7 +18,12 @@ from greenctl.scenario.models.learners import DqnSettings
 from greenctl.studies.packet.kernel.state import Records
 from greenctl.studies.packet.learners.actor_critic import ActorCritic
 from greenctl.studies.packet.learners.adam import Adam
-from greenctl.studies.packet.learners.batches import minibatch_count, options_of, summaries, tensor
+from greenctl.studies.packet.learners.batches import (
+    critic_inputs,
+    minibatch_count,
+    options_of,
+    tensor,
+)
 from greenctl.studies.packet.learners.experience import Experience
 from greenctl.studies.packet.learners.torch_setup import one_thread, torch_device
 from greenctl.studies.packet.learners.training import TrainingTask, train
@@ -82,7 +87,7 @@ def train_dqn(
         if not experience.has_choices:
             return
         rows, complete = look_ahead(rows, settings.lookahead), np.flatnonzero(rows["is_complete"])
-        memory.append(Replay(rows, features.copy(), summaries(rows, features), complete))
+        memory.append(Replay(rows, features.copy(), critic_inputs(rows, features), complete))
         target.load_state_dict(online.state_dict())
 
         for _ in range(minibatch_count(len(complete), settings.minibatch)):

@@ -8,7 +8,7 @@ from greenctl.studies.packet.kernel.learned import run_network
 from greenctl.studies.packet.kernel.scoring import Weights
 from greenctl.studies.packet.kernel.state import Records
 from greenctl.studies.packet.policies.guard_margins import GuardMargins
-from greenctl.studies.packet.policies.learned import begin_choices, new_journal
+from greenctl.studies.packet.policies.learned import begin_choices, new_rollout_buffer
 from greenctl.studies.packet.simulation.initial_state import InitialState
 from greenctl.studies.packet.simulation.run_length import affordable_slots
 from greenctl.studies.packet.simulation.runs import Runs
@@ -31,10 +31,10 @@ LATE_COST_RANGE = (0.05, 100.0)
 """In units of the energy that one packet can cost."""
 
 
-def _horizon(blueprint: InitialState) -> float:
+def _horizon(initial: InitialState) -> float:
     """Return the slots over which a cost is discounted by e: enough for a sleep to repay."""
-    cells, levels = blueprint.sim.cells, blueprint.sim.levels
-    in_reach = levels["wake"] < blueprint.sim.users["deadline"].max(initial=0)
+    cells, levels = initial.sim.cells, initial.sim.levels
+    in_reach = levels["wake"] < initial.sim.users["deadline"].max(initial=0)
     repays = levels["break_even"][in_reach].max(initial=0)
     deadlines = cells["deadline"][cells["covered_rate"] > 0]
     return max(HORIZON_DEADLINES * float(np.median(deadlines)) if len(deadlines) else 0, repays, 4)
@@ -45,21 +45,23 @@ class Experience:
 
     def __init__(
         self,
-        blueprint: InitialState,
+        initial: InitialState,
         seed: int,
         late_limit: float,
-        caution: GuardMargins,
+        margins: GuardMargins,
         attainable: float,
     ) -> None:
-        sim = blueprint.sim
+        sim = initial.sim
         self.steps = self.spent_steps = self.slots = self._replications = self._restart_steps = 0
         self.has_choices = True
-        self._caution = caution
+        self._margins = margins
         self._late_limit = late_limit
         self._late_target = attainable * (LATE_TARGET_SHARE if attainable <= late_limit else 1)
-        self._runs = Runs(blueprint, seed, Split.TRAINING)
-        self._journal = new_journal(self._runs, max(LEAST_ROWS, ROWS_PER_CELL * len(sim.cells)))
-        self._journal.tally["horizon"] = _horizon(blueprint)
+        self._runs = Runs(initial, seed, Split.TRAINING)
+        self._buffer = new_rollout_buffer(
+            self._runs, max(LEAST_ROWS, ROWS_PER_CELL * len(sim.cells))
+        )
+        self._buffer.cursor["horizon"] = _horizon(initial)
         self._packet_rate = max(sim.users["rate"].sum(), 1e-12)
         awake_slot = sim.zooms["power"][sim.cells["radio"], 0]
         self._packet_cost = float((sim.cells["wake_cost"] + awake_slot).mean())
@@ -82,46 +84,46 @@ class Experience:
         self.steps += len(rows)
         # A batch that found few choices uses up its full size, so that training always ends.
         self.spent_steps += self._batch_rows()
-        return rows, self._journal.features[: self._journal.tally["options"][0]]
+        return rows, self._buffer.features[: self._buffer.cursor["options"][0]]
 
     def _batch_rows(self) -> int:
-        most = len(self._journal.rows)
+        most = len(self._buffer.rows)
         return min(max(self.spent_steps // 4, most // FIRST_BATCH_DIVISOR), most)
 
     def _play(self, weights: Weights, softmax: bool, epsilon: float) -> Records:
-        """Fill the journal, going on to a new replication when one has grown old or jammed."""
-        runs, tally = self._runs, self._journal.tally[0]
-        journal = self._journal._replace(rows=self._journal.rows[: self._batch_rows()])
-        tally["rows"] = tally["options"] = 0
-        journal.accounts["row"] = -1
-        longest = affordable_slots(runs.blueprint, SSBS_PER_ROW * len(journal.rows))
-        stretch = STRETCH_HORIZONS * tally["horizon"] + STRETCH_PACKETS / self._packet_rate
+        """Fill the buffer, going on to a new replication when one has grown old or jammed."""
+        runs, cursor = self._runs, self._buffer.cursor[0]
+        buffer = self._buffer._replace(rows=self._buffer.rows[: self._batch_rows()])
+        cursor["rows"] = cursor["options"] = 0
+        buffer.accounts["row"] = -1
+        longest = affordable_slots(runs.initial, SSBS_PER_ROW * len(buffer.rows))
+        stretch = STRETCH_HORIZONS * cursor["horizon"] + STRETCH_PACKETS / self._packet_rate
         stretch = math.ceil(min(stretch, longest, OLD_SLOTS))
         spent = np.zeros(3 + len(self._base_cost))
         for _ in range(MOST_STRETCHES):
             if self._is_over(stretch):
-                begin_choices(runs, 0, self._replications, self._caution, self._late_limit)
+                begin_choices(runs, 0, self._replications, self._margins, self._late_limit)
                 self._replications += 1
                 self._restart_steps = self.spent_steps + REPLICATION_BATCHES * len(
-                    self._journal.rows
+                    self._buffer.rows
                 )
-                journal.accounts["row"] = -1
+                buffer.accounts["row"] = -1
             runs.sim.run["late_cost"] = self._late_cost * self._packet_cost
             runs.sim.cells["base_cost"] = self._base_cost
             now, before = int(runs.sim.run["now"][0]), self._totals()
-            tally["next_tick"] = now + 1
+            cursor["next_tick"] = now + 1
             runs.run_to(
                 now + stretch,
-                lambda sim, index: run_network(sim, index, weights, journal, softmax, epsilon),
+                lambda sim, index: run_network(sim, index, weights, buffer, softmax, epsilon),
             )
             spent += self._totals() - before
-            if tally["rows"] == len(journal.rows) or spent[0] >= longest:
+            if cursor["rows"] == len(buffer.rows) or spent[0] >= longest:
                 break
         slots, late, packets = spent[:3]
         self.slots += int(slots)
         self._base_cost = spent[3:] / max(slots, 1)
         self._reprice(late / max(packets, 1))
-        return journal.rows[: tally["rows"]]
+        return buffer.rows[: cursor["rows"]]
 
     def _is_over(self, stretch: int) -> bool:
         sim = self._runs.sim

@@ -18,7 +18,12 @@ from greenctl.scenario.models.learners import PpoSettings
 from greenctl.studies.packet.kernel.state import Records
 from greenctl.studies.packet.learners.actor_critic import ActorCritic
 from greenctl.studies.packet.learners.adam import Adam
-from greenctl.studies.packet.learners.batches import minibatch_count, options_of, summaries, tensor
+from greenctl.studies.packet.learners.batches import (
+    critic_inputs,
+    minibatch_count,
+    options_of,
+    tensor,
+)
 from greenctl.studies.packet.learners.experience import Experience
 from greenctl.studies.packet.learners.torch_setup import one_thread, torch_device
 from greenctl.studies.packet.learners.training import TrainingTask, train
@@ -70,7 +75,7 @@ def train_ppo(
         rows, features = experience.gather(networks.export(), softmax=True)
         if not experience.has_choices:
             return
-        complete, states = np.flatnonzero(rows["is_complete"]), summaries(rows, features)
+        complete, states = np.flatnonzero(rows["is_complete"]), critic_inputs(rows, features)
         while critic_fits:
             critic_fits.pop().result()
         with torch.no_grad():

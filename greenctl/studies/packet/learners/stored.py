@@ -23,15 +23,15 @@ _SHAPES: dict[str, tuple[int, ...]] = {
 
 def store_policy(policy: NetworkPolicy) -> bytes:
     """The file's format also fixes the features and their scaling."""
-    guard = {"caution": np.array(policy.caution, float)}
+    guard = {"caution": np.array(policy.margins, float)}
     return store_groups({"scorer": policy.weights._asdict(), "guard": guard})
 
 
 def load_policy(content: bytes, late_limit: float) -> NetworkPolicy:
     groups = load_groups(content, POLICY_FILE)
-    scorer, caution = groups.get("scorer", {}), groups.get("guard", {}).get("caution", np.zeros(0))
-    is_caution = caution.shape == (len(GuardMargins._fields),) and np.isfinite(caution).all()
-    if not (has_shapes(scorer, _SHAPES) and is_caution):
+    scorer, margins = groups.get("scorer", {}), groups.get("guard", {}).get("caution", np.zeros(0))
+    has_margins = margins.shape == (len(GuardMargins._fields),) and np.isfinite(margins).all()
+    if not (has_shapes(scorer, _SHAPES) and has_margins):
         raise InputError(f"{POLICY_FILE} is damaged: it does not hold a policy's weights")
     weights = Weights(**{name: array.copy() for name, array in scorer.items()})
-    return NetworkPolicy(weights, GuardMargins(*caution.tolist()), late_limit)
+    return NetworkPolicy(weights, GuardMargins(*margins.tolist()), late_limit)

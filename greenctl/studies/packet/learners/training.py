@@ -25,12 +25,12 @@ STEPS_PER_CELL, STEPS_RANGE = 250_000, (6_000_000, 20_000_000)
 
 @dataclass(frozen=True)
 class TrainingTask:
-    """What a learner is to solve. `caution` is the guard's setting to start from."""
+    """What a learner is to solve. `margins` is the guard's setting to start from."""
 
-    blueprint: InitialState
+    initial: InitialState
     seed: int
     late_limit: float
-    caution: GuardMargins
+    margins: GuardMargins
 
 
 Update = Callable[[Experience, float], None]
@@ -46,18 +46,18 @@ def train(
 ) -> tuple[NetworkPolicy, Training]:
     """Repeat `update`, and return the checkpoint that is best on validation traffic."""
     started = time.perf_counter()
-    judge = Validator(task.blueprint, task.seed, Split.VALIDATION, task.late_limit)
+    validator = Validator(task.initial, task.seed, Split.VALIDATION, task.late_limit)
     experience = Experience(
-        task.blueprint, task.seed, task.late_limit, task.caution, judge.attainable[0]
+        task.initial, task.seed, task.late_limit, task.margins, validator.attainable[0]
     )
     steps = settings.steps or int(
-        np.clip(STEPS_PER_CELL * len(task.blueprint.sim.cells), *STEPS_RANGE)
+        np.clip(STEPS_PER_CELL * len(task.initial.sim.cells), *STEPS_RANGE)
     )
     curve: list[CurvePoint] = []
     trials: list[Trial[NetworkPolicy]] = []
 
     def validate() -> str:
-        trial = judge.trial(NetworkPolicy(networks.export(), task.caution, task.late_limit))
+        trial = validator.trial(NetworkPolicy(networks.export(), task.margins, task.late_limit))
         trials.append(trial)
         power_w, late_pct = trial.measured.power_w, 100 * trial.measured.late_share
         seconds = time.perf_counter() - started
@@ -84,7 +84,7 @@ def train(
         int(np.argmin([trial.measured.power_w for trial in trials])),
     }
     best = min(
-        (judge.tune_guard(trials[number]) for number in sorted(finalists)),
+        (validator.tune_guard(trials[number]) for number in sorted(finalists)),
         key=lambda trial: trial.rank,
     )
     return best.policy, Training(

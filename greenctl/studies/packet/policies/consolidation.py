@@ -1,4 +1,4 @@
-"""Ways to gather users on few cells, as starting points for the search behind `tuned`."""
+"""Ways to consolidate users on few cells, as starting points for the search behind `tuned`."""
 
 import heapq
 
@@ -10,17 +10,17 @@ from greenctl.support.arrays import Ints
 MOST_LOAD = 0.5
 
 
-def gather(blueprint: InitialState, tolerance: float) -> Ints:
+def consolidate(initial: InitialState, tolerance: float) -> Ints:
     """Cover the users greedily, on links that cost at most `tolerance` times their best per bit."""
-    sim = blueprint.sim
+    sim = initial.sim
     links, users = sim.links, sim.users
     allowed = links["bit_cost"] / tolerance <= users["nominal_cost"][:, None]
     load = (users["rate"] * sim.sources["bits"][users["type"]])[:, None] / links["mean_rate"]
-    home = np.full(len(users), -1)
+    serving_link = np.full(len(users), -1)
 
     def takes(cell: int) -> tuple[Ints, Ints]:
         reach = sim.reach[sim.cells["first_reach"][cell] : sim.cells["end_reach"][cell]]
-        reach = reach[allowed[reach["user"], reach["link"]] & (home[reach["user"]] < 0)]
+        reach = reach[allowed[reach["user"], reach["link"]] & (serving_link[reach["user"]] < 0)]
         reach = reach[np.argsort(reach["link"], kind="stable")]
         if not sim.cells["per_link"][cell]:
             reach = reach[np.cumsum(load[reach["user"], reach["link"]]) <= MOST_LOAD]
@@ -33,7 +33,7 @@ def gather(blueprint: InitialState, tolerance: float) -> Ints:
         promised, cell = heapq.heappop(queue)
         taken, link = takes(cell)
         if len(taken) >= -promised:
-            home[taken] = link
+            serving_link[taken] = link
         elif len(taken):
             heapq.heappush(queue, (-len(taken), cell))
-    return np.maximum(home, 0)
+    return np.maximum(serving_link, 0)

@@ -16,7 +16,7 @@ class GuardMargins(NamedTuple):
     """The share of each deadline to leave unused."""
 
 
-CAUTIONS = (
+GUARD_SETTINGS = (
     GuardMargins(0, 0, 1, 0),
     GuardMargins(1.5, 0.03, 1, 0),
     GuardMargins(3, 0.1, 1, 0),
@@ -30,6 +30,6 @@ CAUTIONS = (
     GuardMargins(5, 1, 2, 0.7),
     GuardMargins(5, 1, 2, 1),
 )
-"""From boldest to most careful. The last never lets a packet wait."""
+"""From least to most careful. The last never lets a packet wait."""
 
-USUAL_CAUTION = CAUTIONS[3]
+USUAL_MARGINS = GUARD_SETTINGS[3]

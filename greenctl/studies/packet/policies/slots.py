@@ -52,7 +52,7 @@ def step_slots(runs: Runs, action: SlotAction | None = None) -> SlotState:
     totals = np.empty(runs.count, TOTALS)
     while not run_slots(runs.sim, ages, fades, totals):
         runs.make_room()
-    sim, slot_s = runs.sim, runs.blueprint.network.slot_s
+    sim, slot_s = runs.sim, runs.initial.network.slot_s
     return SlotState(
         slot=sim.run["now"].copy(),
         level=sim.cells["level"].copy(),
@@ -70,6 +70,7 @@ class SlotPolicy(Policy):
 
     decide: Callable[[SlotState], SlotAction]
     is_batched = True
+    is_guarded = False
 
     def begin(self, runs: Runs, index: int, replication: int) -> None:
         runs.restart(index, replication, BY_SLOT)

@@ -6,10 +6,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from greenctl.studies.packet.policies.consolidation import gather
-from greenctl.studies.packet.policies.guard_margins import USUAL_CAUTION
+from greenctl.studies.packet.policies.consolidation import consolidate
+from greenctl.studies.packet.policies.guard_margins import USUAL_MARGINS
 from greenctl.studies.packet.policies.rules import Rule, deepest_levels, no_sleep, wake_on_arrival
-from greenctl.studies.packet.policies.validator import Trial, Validator
+from greenctl.studies.packet.policies.validator import Grade, Trial, Validator
 from greenctl.studies.packet.simulation.initial_state import InitialState
 from greenctl.studies.packet.simulation.measure import Measurement, RunLength, by_group, measure
 from greenctl.studies.packet.simulation.streams import Split
@@ -22,7 +22,7 @@ LATE_ALLOWANCE = 0.8
 
 
 class Edit(NamedTuple):
-    """New homes for some users, or a new depth for one cell."""
+    """New serving links for some users, or a new depth for one cell."""
 
     cells: list[int]
     users: Ints
@@ -30,18 +30,18 @@ class Edit(NamedTuple):
     depth: int | None = None
 
 
-def _serving(blueprint: InitialState, home: Ints) -> Ints:
-    return blueprint.sim.links["cell"][np.arange(len(home)), home]
+def _serving(initial: InitialState, serving_link: Ints) -> Ints:
+    return initial.sim.links["cell"][np.arange(len(serving_link)), serving_link]
 
 
-def _has_users(blueprint: InitialState, home: Ints) -> Flags:
-    return np.isin(np.arange(len(blueprint.sim.cells)), _serving(blueprint, home))
+def _has_users(initial: InitialState, serving_link: Ints) -> Flags:
+    return np.isin(np.arange(len(initial.sim.cells)), _serving(initial, serving_link))
 
 
-def _edits(blueprint: InitialState, rule: Rule) -> Iterator[Edit]:
-    """Yield the rule's neighbours: another depth, gathering on a cell, emptying it, one move."""
-    sim, serving = blueprint.sim, _serving(blueprint, rule.home)
-    deepest = deepest_levels(blueprint, rule.home, "wake")
+def _edits(initial: InitialState, rule: Rule) -> Iterator[Edit]:
+    """Yield the rule's neighbours: another depth, filling a cell, emptying it, one move."""
+    sim, serving = initial.sim, _serving(initial, rule.serving_link)
+    deepest = deepest_levels(initial, rule.serving_link, "wake")
     in_use = np.isin(sim.links["cell"], serving) & (sim.links["usable"] > 0)
 
     def moving(users: Ints, links: Ints) -> Edit:
@@ -65,28 +65,28 @@ def _edits(blueprint: InitialState, rule: Rule) -> Iterator[Edit]:
             yield Edit([left, cell], user, link)
 
 
-def _like_depths(blueprint: InitialState, rule: Rule, home: Ints) -> Ints:
-    """Return safe depths for new homes: for cells with users, no deeper than the rule has dared."""
-    dared = rule.depth[_has_users(blueprint, rule.home)].max(initial=0)
-    safe = deepest_levels(blueprint, home)
-    return np.where(_has_users(blueprint, home), np.minimum(safe, dared), safe)
+def _like_depths(initial: InitialState, rule: Rule, serving_link: Ints) -> Ints:
+    """Return safe depths for new links: for cells with users, no deeper than the rule goes."""
+    dared = rule.depth[_has_users(initial, rule.serving_link)].max(initial=0)
+    safe = deepest_levels(initial, serving_link)
+    return np.where(_has_users(initial, serving_link), np.minimum(safe, dared), safe)
 
 
-def _edited(blueprint: InitialState, rule: Rule, edits: list[Edit]) -> Rule:
-    home, depth = rule.home.copy(), rule.depth.copy()
+def _edited(initial: InitialState, rule: Rule, edits: list[Edit]) -> Rule:
+    serving_link, depth = rule.serving_link.copy(), rule.depth.copy()
     for edit in edits:
-        home[edit.users] = edit.links
-    safe = _like_depths(blueprint, rule, home)
+        serving_link[edit.users] = edit.links
+    safe = _like_depths(initial, rule, serving_link)
     for edit in edits:
         depth[edit.cells] = safe[edit.cells] if edit.depth is None else edit.depth
-    return replace(rule, home=home, depth=depth)
+    return replace(rule, serving_link=serving_link, depth=depth)
 
 
-def _late_by_cell(blueprint: InitialState, rule: Rule, measured: Measurement) -> Floats:
+def _late_by_cell(initial: InitialState, rule: Rule, measured: Measurement) -> Floats:
     """Return [C, group], with the groups of `by_group`."""
-    late = np.zeros((len(rule.depth), 1 + len(blueprint.sim.sources)))
-    cells = np.maximum(_serving(blueprint, rule.home), 0)
-    np.add.at(late, (cells, 1 + blueprint.sim.users["type"]), measured.late)
+    late = np.zeros((len(rule.depth), 1 + len(initial.sim.sources)))
+    cells = np.maximum(_serving(initial, rule.serving_link), 0)
+    np.add.at(late, (cells, 1 + initial.sim.users["type"]), measured.late)
     late[:, 0] = late.sum(axis=1)
     return late
 
@@ -103,30 +103,30 @@ def _pick_apart(edits: list[Edit]) -> tuple[list[Edit], list[Edit]]:
     return picked, rest
 
 
-def _improve(judge: Validator, rule: Rule, progress: Progress) -> Rule:
+def _improve(validator: Validator, rule: Rule, progress: Progress) -> Rule:
     """Try many edits in each run, and keep those that make their own cells cheaper."""
-    blueprint, extent = judge.runs.blueprint, judge.extent
-    extent = RunLength(extent.slots, extent.warmup)
-    order = np.random.default_rng(judge.runs.seed)
-    measured, untried = measure(judge.runs, rule, extent), None
+    initial, length = validator.runs.initial, validator.length
+    length = RunLength(length.slots, length.warmup)
+    order = np.random.default_rng(validator.runs.seed)
+    measured, untried = measure(validator.runs, rule, length), None
     for number in range(MOST_ROUNDS):
         progress("tuning the rule", number / MOST_ROUNDS, f"{measured.power_w:.4g} W")
         if untried is None:
             # Depths and whole cells first: they matter more than single users.
             untried = sorted(
-                _edits(blueprint, rule),
+                _edits(initial, rule),
                 key=lambda one: (len(one.users) == 1) + 2 * order.random(),
             )
         edits, untried = _pick_apart(untried)
         if not edits:
             break
-        proposal = _edited(blueprint, rule, edits)
-        proposed = measure(judge.runs, proposal, extent)
+        proposal = _edited(initial, rule, edits)
+        proposed = measure(validator.runs, proposal, length)
         saved_w = measured.cell_w - proposed.cell_w
-        added_late = _late_by_cell(blueprint, proposal, proposed)
-        added_late -= _late_by_cell(blueprint, rule, measured)
-        spare = LATE_ALLOWANCE * judge.attainable * measured.group_packets
-        spare -= by_group(blueprint, measured.late)
+        added_late = _late_by_cell(initial, proposal, proposed)
+        added_late -= _late_by_cell(initial, rule, measured)
+        spare = LATE_ALLOWANCE * validator.attainable * measured.group_packets
+        spare -= by_group(initial, measured.late)
         kept = []
         for edit in sorted(edits, key=lambda one: -saved_w[one.cells].sum()):
             late = added_late[edit.cells].sum(axis=0)
@@ -134,44 +134,46 @@ def _improve(judge: Validator, rule: Rule, progress: Progress) -> Rule:
                 kept.append(edit)
                 spare -= late
         if kept:
-            rule, untried = _edited(blueprint, rule, kept), None
+            rule, untried = _edited(initial, rule, kept), None
             is_same = len(kept) == len(edits)
-            measured = proposed if is_same else measure(judge.runs, rule, extent)
+            measured = proposed if is_same else measure(validator.runs, rule, length)
     return rule
 
 
 def tune(
-    blueprint: InitialState, seed: int, late_limit: float, progress: Progress = silent
+    initial: InitialState, seed: int, late_limit: float, progress: Progress = silent
 ) -> Trial[Rule]:
-    """Search over association, depths and the guard's caution."""
+    """Search over association, depths and the guard's margins."""
     progress("tuning the rule", 0, "the first run ever also compiles the simulator")
-    judge = Validator(blueprint, seed, Split.TRAINING, late_limit)
+    validator = Validator(initial, seed, Split.TRAINING, late_limit)
 
     def calibrated(rule: Rule) -> Trial[Rule]:
-        return judge.tune_guard(judge.trial(rule))
+        return validator.tune_guard(validator.trial(rule))
 
     def best_of(trials: list[Trial[Rule]]) -> Trial[Rule]:
         return min(trials, key=lambda trial: trial.rank)
 
-    strongest = replace(wake_on_arrival(blueprint), caution=USUAL_CAUTION)
+    strongest = replace(wake_on_arrival(initial), margins=USUAL_MARGINS)
     trials = [calibrated(strongest)]
-    if blueprint.sim.cells["ssb_period"].any():
+    if initial.sim.cells["ssb_period"].any():
         trials.append(calibrated(replace(strongest, waits_for_last_ssb=False)))
     # Waking in time leaves no time to send, so tight deadlines may need lighter levels.
-    has_users = _has_users(blueprint, strongest.home)
+    has_users = _has_users(initial, strongest.serving_link)
     for cap in range(strongest.depth[has_users].max(initial=0) - 1, -1, -1):
-        if best_of(trials).rank[0] > 0:
+        if best_of(trials).rank.grade != Grade.KEPT:
             depth = np.where(has_users, np.minimum(strongest.depth, cap), strongest.depth)
             trials.append(calibrated(replace(strongest, depth=depth)))
     first = best_of(trials).policy
     for tolerance in TOLERANCES:
-        home = gather(blueprint, tolerance)
-        if not any(np.array_equal(home, trial.policy.home) for trial in trials):
-            rule = replace(first, home=home, depth=_like_depths(blueprint, first, home))
-            trial = judge.trial(rule)
+        serving_link = consolidate(initial, tolerance)
+        if not any(np.array_equal(serving_link, trial.policy.serving_link) for trial in trials):
+            rule = replace(
+                first, serving_link=serving_link, depth=_like_depths(initial, first, serving_link)
+            )
+            trial = validator.trial(rule)
             is_promising = trial.measured.power_w < best_of(trials).measured.power_w
-            trials.append(judge.tune_guard(trial) if is_promising else trial)
-    trials.append(calibrated(_improve(judge, best_of(trials).policy, progress)))
-    trials += [judge.trial(wake_on_arrival(blueprint)), judge.trial(no_sleep(blueprint))]
+            trials.append(validator.tune_guard(trial) if is_promising else trial)
+    trials.append(calibrated(_improve(validator, best_of(trials).policy, progress)))
+    trials += [validator.trial(wake_on_arrival(initial)), validator.trial(no_sleep(initial))]
     progress("tuning the rule", 1, "")
     return best_of(trials)

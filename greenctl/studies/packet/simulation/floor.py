@@ -8,9 +8,9 @@ from greenctl.studies.packet.simulation.initial_state import InitialState
 from greenctl.support.arrays import Floats
 
 
-def _lowest_power_w(blueprint: InitialState) -> Floats:
+def _lowest_power_w(initial: InitialState) -> Floats:
     """Return the least that each cell can draw, in any level or move."""
-    sim = blueprint.sim
+    sim = initial.sim
     usable = np.arange(sim.levels.shape[1]) < sim.cells["level_count"][:, None]
     resting = np.where(usable, sim.levels["power"][sim.cells["radio"]], np.inf)
     zooms = sim.zooms["power"][sim.cells["radio"]]
@@ -22,11 +22,11 @@ def _lowest_power_w(blueprint: InitialState) -> Floats:
     return np.minimum.reduce([resting.min(axis=1), moving, sending])
 
 
-def floor_power_w(blueprint: InitialState, sent_bits_per_slot: Floats) -> float:
+def floor_power_w(initial: InitialState, sent_bits_per_slot: Floats) -> float:
     """Each cell at its lowest power, plus its SSBs, plus each bit at the best rate there can be."""
-    sim, network = blueprint.sim, blueprint.network
+    sim, network = initial.sim, initial.network
     cells, links, pools = sim.cells, sim.links, network.surfaces
-    lowest_w = _lowest_power_w(blueprint)
+    lowest_w = _lowest_power_w(initial)
     # Rounded down, because a run need not cover a whole number of periods.
     ssb_share = 0.9 * cells["ssb_time"] / np.maximum(cells["ssb_period"], 1)
     floor_w = (lowest_w + ssb_share * np.maximum(cells["ssb_power"] - lowest_w, 0)).sum()

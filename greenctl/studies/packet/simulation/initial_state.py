@@ -28,14 +28,14 @@ class InitialState:
     network: PacketNetwork
     sim: Sim
 
-    def guarded_links(self, caution: GuardMargins) -> Records:
+    def guarded_links(self, margins: GuardMargins) -> Records:
         """Return the links with the rates that the guard assumes."""
         links = self.sim.links.copy()
         mean, spread = _link_rates(
-            self.network, self.sim.cells, self.sim.zooms, caution.interference
+            self.network, self.sim.cells, self.sim.zooms, margins.interference
         )
-        links["guard_rate"] = mean / caution.stretch
-        links["guard_spread"] = spread * caution.deviations / caution.stretch
+        links["guard_rate"] = mean / margins.stretch
+        links["guard_spread"] = spread * margins.deviations / margins.stretch
         return links
 
 
@@ -185,7 +185,7 @@ def _run(network: PacketNetwork) -> Records:
     return run
 
 
-def draw_blueprint(network: PacketNetwork) -> InitialState:
+def initial_state_of(network: PacketNetwork) -> InitialState:
     tables = radio_tables(network.radios, network.slot_s)
     sources, traces = traffic_sources(network, Split.TRAINING)
     cells, users = _cells(network, tables), _users(network, sources)

@@ -83,14 +83,14 @@ class Measurement:
         return (total + 2 * np.sqrt(variance)) / np.maximum(self.group_packets, 1)
 
 
-def by_group(blueprint: InitialState, counts: Records) -> Floats:
+def by_group(initial: InitialState, counts: Records) -> Floats:
     """Return the sum of [U] `counts` over all users, and then over each UE type."""
-    sim = blueprint.sim
+    sim = initial.sim
     return np.append(counts.sum(), np.bincount(sim.users["type"], counts, len(sim.sources)))
 
 
 def _run(runs: Runs, policy: Policy, stop: int) -> None:
-    step = max(CELL_SLOTS_PER_CALL // len(runs.blueprint.sim.cells), 1)
+    step = max(CELL_SLOTS_PER_CALL // len(runs.initial.sim.cells), 1)
     for slot in (*range(int(runs.sim.run["now"][0]) + step, stop, step), stop):
         policy.run_to(runs, slot)
 
@@ -107,46 +107,46 @@ def _counts(runs: Runs) -> dict[str, Records]:
     }
 
 
-def surface_energy(blueprint: InitialState, steering_slots: Ints, slots: int | Ints) -> Floats:
+def surface_energy(initial: InitialState, steering_slots: Ints, slots: int | Ints) -> Floats:
     """Return the watt-slots of [run, surface]."""
-    pools = blueprint.network.surfaces
+    pools = initial.network.surfaces
     if pools is None:
         return np.zeros(steering_slots.shape)
     return pools.power_w * np.where(pools.always_on, slots, steering_slots)
 
 
-def _count_batch(runs: Runs, policy: Policy, extent: RunLength, first: int) -> dict[str, Records]:
+def _count_batch(runs: Runs, policy: Policy, length: RunLength, first: int) -> dict[str, Records]:
     for index in range(runs.count):
         policy.begin(runs, index, first + index)
-    _run(runs, policy, extent.warmup)
+    _run(runs, policy, length.warmup)
     before = _counts(runs)
-    _run(runs, policy, extent.warmup + extent.slots)
+    _run(runs, policy, length.warmup + length.slots)
     counts = {name: after - before[name] for name, after in _counts(runs).items()}
     counts["overdue"] = np.zeros(runs.sim.users.shape, np.int64)
     count_overdue(runs.sim, counts["overdue"])
-    counts["surfaces"] = surface_energy(runs.blueprint, counts["steering"], extent.slots)
+    counts["surfaces"] = surface_energy(runs.initial, counts["steering"], length.slots)
     return counts
 
 
-def measure(runs: Runs, policy: Policy, extent: RunLength) -> Measurement:
+def measure(runs: Runs, policy: Policy, length: RunLength) -> Measurement:
     """Run the replications, `runs.count` at a time."""
     totals: dict[str, Records] = {}
     energy: list[float] = []
     late: list[Floats] = []
-    for first in range(0, extent.replications, runs.count):
-        counts = _count_batch(runs, policy, extent, first)
-        counts = {name: value[: extent.replications - first] for name, value in counts.items()}
+    for first in range(0, length.replications, runs.count):
+        counts = _count_batch(runs, policy, length, first)
+        counts = {name: value[: length.replications - first] for name, value in counts.items()}
         energy.extend(counts["energy"].sum(axis=(1, 2)) + counts["surfaces"].sum(axis=1))
         missed = counts["late"] + counts["dropped"] + counts["overdue"]
-        late += [by_group(runs.blueprint, each) for each in missed]
+        late += [by_group(runs.initial, each) for each in missed]
         totals = {name: totals.get(name, 0) + value.sum(axis=0) for name, value in counts.items()}
-    slots = extent.slots * extent.replications
+    slots = length.slots * length.replications
     return Measurement(
         slots=slots,
-        replication_w=np.array(energy) / extent.slots,
+        replication_w=np.array(energy) / length.slots,
         replication_late=np.array(late),
         group_packets=by_group(
-            runs.blueprint, totals["delivered"] + totals["dropped"] + totals["overdue"]
+            runs.initial, totals["delivered"] + totals["dropped"] + totals["overdue"]
         ),
         state_time=totals["time"],
         state_energy=totals["energy"],

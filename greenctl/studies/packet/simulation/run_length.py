@@ -21,40 +21,38 @@ def packets_to_judge(late_limit: float, allowed_late: int, least: int) -> float:
     return float(np.clip(allowed_late / max(late_limit, 1e-9), least, 5 * least))
 
 
-def affordable_slots(blueprint: InitialState, ssbs: float) -> float:
+def affordable_slots(initial: InitialState, ssbs: float) -> float:
     """Return the slots that hold this many SSBs. Without those, idle slots cost nothing."""
-    periods = blueprint.sim.cells["ssb_period"]
+    periods = initial.sim.cells["ssb_period"]
     return min(ssbs / max((1 / periods[periods > 0]).sum(), 1e-12), MOST_SLOTS)
 
 
-def longest_deadline(blueprint: InitialState) -> float:
+def longest_deadline(initial: InitialState) -> float:
     """Return the longest deadline in slots, but not the minutes or hours of a mere trickle."""
-    users = blueprint.sim.users
+    users = initial.sim.users
     order = np.argsort(users["deadline"])
-    bits = np.cumsum((users["rate"] * blueprint.sim.sources["bits"][users["type"]])[order])
+    bits = np.cumsum((users["rate"] * initial.sim.sources["bits"][users["type"]])[order])
     of_nearly_all = users["deadline"][order[np.searchsorted(bits, (1 - TRICKLE_SHARE) * bits[-1])]]
-    affordable = min(users["deadline"].max(), TRICKLE_DEADLINE_S / blueprint.network.slot_s)
+    affordable = min(users["deadline"].max(), TRICKLE_DEADLINE_S / initial.network.slot_s)
     return float(max(of_nearly_all, affordable, 1))
 
 
-def extent_for(
-    blueprint: InitialState, purpose: Split, packets: float, replications: int
-) -> RunLength:
-    """Return an extent that holds about `packets`, and replays the longest trace whole."""
-    sim = blueprint.sim
-    sources = traffic_sources(blueprint.network, purpose)[0][sim.users["type"]]
-    deadline = longest_deadline(blueprint)
+def length_for(initial: InitialState, split: Split, packets: float, replications: int) -> RunLength:
+    """Return a run length that holds about `packets`, and replays the longest trace whole."""
+    sim = initial.sim
+    sources = traffic_sources(initial.network, split)[0][sim.users["type"]]
+    deadline = longest_deadline(initial)
     slots = packets / max((1 / sources["mean_gap"]).sum(), 1e-12) / replications
     if span := sources["trace_span"].max(initial=0):
         slots = span * max(round(slots / span), 1)
-    slots = min(slots, affordable_slots(blueprint, SSBS_PER_PACKET * packets) / replications)
+    slots = min(slots, affordable_slots(initial, SSBS_PER_PACKET * packets) / replications)
     warmup = WARMUP_DEADLINES * deadline + sim.routes["travel"].max()
     return RunLength(
         math.ceil(max(slots, LEAST_DEADLINES * deadline)), math.ceil(warmup), replications
     )
 
 
-def evaluation_extent(blueprint: InitialState, scenario: Scenario) -> RunLength:
+def evaluation_length(initial: InitialState, scenario: Scenario) -> RunLength:
     """The default warm-up ignores `control`, so that variants are measured on the same packets."""
     settings = scenario.simulation
     packets = packets_to_judge(scenario.qos.max_late_pct / 100, 300, 200_000)
@@ -62,10 +60,10 @@ def evaluation_extent(blueprint: InitialState, scenario: Scenario) -> RunLength:
         sum(level.transition_ms + level.hold_ms for level in radio.sleep.values())
         for radio in scenario.radios.values()
     )
-    warmup = WARMUP_DEADLINES * longest_deadline(blueprint)
+    warmup = WARMUP_DEADLINES * longest_deadline(initial)
     warmup = math.ceil(warmup + descent_ms / settings.slot_ms)
-    default = extent_for(blueprint, Split.EVALUATION, packets, settings.replications)
-    slot_s = blueprint.network.slot_s
+    default = length_for(initial, Split.EVALUATION, packets, settings.replications)
+    slot_s = initial.network.slot_s
     return RunLength(
         max(round(settings.duration_s / slot_s), 1) if settings.duration_s else default.slots,
         warmup if settings.warmup_s is None else round(settings.warmup_s / slot_s),

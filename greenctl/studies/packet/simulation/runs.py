@@ -6,7 +6,7 @@ import numpy as np
 
 from greenctl.studies.packet.kernel import loop
 from greenctl.studies.packet.kernel.state import NEEDS_ROOM, Records, Sim
-from greenctl.studies.packet.policies.guard_margins import CAUTIONS, GuardMargins
+from greenctl.studies.packet.policies.guard_margins import GUARD_SETTINGS, GuardMargins
 from greenctl.studies.packet.simulation.initial_state import InitialState
 from greenctl.studies.packet.simulation.streams import Split, stream_keys, traffic_sources
 
@@ -15,31 +15,31 @@ _FIXED_FIELDS = ("packets", "options", "lists")
 
 
 class Runs:
-    """`count` independent runs on the traffic of one purpose. `restart` begins each."""
+    """`count` independent runs on the traffic of one split. `restart` begins each."""
 
-    def __init__(self, blueprint: InitialState, seed: int, purpose: Split, count: int = 1) -> None:
-        self.blueprint, self.seed, self.purpose, self.count = blueprint, seed, purpose, count
-        sources, traces = traffic_sources(blueprint.network, purpose)
-        own = {name: np.stack([getattr(blueprint.sim, name)] * count) for name in _OWN_FIELDS}
-        self.sim = blueprint.sim._replace(sources=sources, traces=traces, **own)
-        self._caution: GuardMargins | None = None
+    def __init__(self, initial: InitialState, seed: int, split: Split, count: int = 1) -> None:
+        self.initial, self.seed, self.split, self.count = initial, seed, split, count
+        sources, traces = traffic_sources(initial.network, split)
+        own = {name: np.stack([getattr(initial.sim, name)] * count) for name in _OWN_FIELDS}
+        self.sim = initial.sim._replace(sources=sources, traces=traces, **own)
+        self._margins: GuardMargins | None = None
 
     def restart(
-        self, index: int, replication: int, mode: int, caution: GuardMargins = CAUTIONS[0]
+        self, index: int, replication: int, mode: int, margins: GuardMargins = GUARD_SETTINGS[0]
     ) -> None:
-        """Put a run at slot 0 of a replication. The runs of a batch share the last caution."""
-        if caution != self._caution:
-            self._caution = caution
-            self.sim = self.sim._replace(links=self.blueprint.guarded_links(caution))
+        """Put a run at slot 0 of a replication. The runs of a batch share the last margins."""
+        if margins != self._margins:
+            self._margins = margins
+            self.sim = self.sim._replace(links=self.initial.guarded_links(margins))
         for name in _OWN_FIELDS:
             if name not in _FIXED_FIELDS:
                 _as_bytes(getattr(self.sim, name)[index : index + 1])[:] = _as_bytes(
-                    getattr(self.blueprint.sim, name)
+                    getattr(self.initial.sim, name)
                 )
         run, users = self.sim.run[index], self.sim.users[index]
-        keys = stream_keys(self.seed, self.purpose, replication, 2 + len(users))
+        keys = stream_keys(self.seed, self.split, replication, 2 + len(users))
         run["fading_key"], run["policy_key"], users["key"] = keys[0], keys[1], keys[2:]
-        run["mode"], run["margin"] = mode, caution.margin
+        run["mode"], run["margin"] = mode, margins.margin
         self._place_in_traces(users)
         loop.start(self.sim, index)
 

@@ -1,4 +1,4 @@
-"""The random streams of a run, and the part of a trace that each purpose may see."""
+"""The random streams of a run, and the part of a trace that each split may see."""
 
 from enum import IntEnum
 
@@ -19,23 +19,23 @@ class Split(IntEnum):
     EVALUATION = 2
 
 
-def stream_keys(seed: int, purpose: Split, replication: int, count: int) -> Records:
+def stream_keys(seed: int, split: Split, replication: int, count: int) -> Records:
     """Return `count` keys. Asking for more leaves the first ones as they were."""
-    sequence = np.random.SeedSequence(seed, spawn_key=(_PACKET_STREAMS, purpose, replication))
+    sequence = np.random.SeedSequence(seed, spawn_key=(_PACKET_STREAMS, split, replication))
     return np.random.PCG64(sequence).random_raw(count)
 
 
-def trace_part(trace: Trace, purpose: Split) -> tuple[Trace, float]:
-    """Return the packets that `purpose` replays, timed from 0, and the part's length."""
+def trace_part(trace: Trace, split: Split) -> tuple[Trace, float]:
+    """Return the packets that `split` replays, timed from 0, and the part's length."""
     # One mean gap after the last packet, so that it does not coincide with the first on wrapping.
     length_s = trace.time_s[-1] * (1 + 1 / max(len(trace.time_s) - 1, 1))
     split_s = TRAINING_SHARE * length_s
-    start_s, end_s = (split_s, length_s) if purpose == Split.EVALUATION else (0.0, split_s)
+    start_s, end_s = (split_s, length_s) if split == Split.EVALUATION else (0.0, split_s)
     part = slice(*np.searchsorted(trace.time_s, [start_s, end_s]))
     return Trace(trace.time_s[part] - start_s, trace.size_bits[part]), float(end_s - start_s)
 
 
-def traffic_sources(network: PacketNetwork, purpose: Split) -> tuple[Records, Records]:
+def traffic_sources(network: PacketNetwork, split: Split) -> tuple[Records, Records]:
     """Return each UE type's source, and all their traces end to end."""
     sources = np.zeros(len(network.user_types), SOURCE)
     traces = np.zeros(0, ARRIVAL)
@@ -43,7 +43,7 @@ def traffic_sources(network: PacketNetwork, purpose: Split) -> tuple[Records, Re
         if kind.trace is None:
             sources[row] = (0, 0, kind.size_bits, kind.mean_gap_s / network.slot_s, 0)
             continue
-        part, length_s = trace_part(kind.trace, purpose)
+        part, length_s = trace_part(kind.trace, split)
         count, span = len(part.time_s), length_s / network.slot_s
         bits = part.size_bits.mean() if count else kind.size_bits
         sources[row] = (len(traces), len(traces) + count, bits, span / max(count, 1), span)

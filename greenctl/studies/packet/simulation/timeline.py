@@ -24,7 +24,7 @@ class Watched(NamedTuple):
     states: Ints
     """[slot, C] a level, or one of the negative codes above."""
     energy_j: Floats
-    home: Ints
+    serving_link: Ints
 
 
 def watch(runs: Runs, policy: Policy, warmup: int) -> Watched:
@@ -44,9 +44,9 @@ def watch(runs: Runs, policy: Policy, warmup: int) -> Watched:
     states = np.where(seen["arrive"] > now, moving, seen["level"]).astype(np.int64)
     states[1:][np.diff(seen["next_ssb"], axis=0) > 0] = _IN_SSB
     states[seen["sending_slot"] == now - 1] = _SENDING
-    energy = seen["energy"].sum(axis=1) + surface_energy(runs.blueprint, steering, now).sum(axis=1)
-    energy_j = (energy[1:] - energy[0]) * runs.blueprint.network.slot_s
-    return Watched(states[1:], energy_j, runs.sim.users["home"][0].copy())
+    energy = seen["energy"].sum(axis=1) + surface_energy(runs.initial, steering, now).sum(axis=1)
+    energy_j = (energy[1:] - energy[0]) * runs.initial.network.slot_s
+    return Watched(states[1:], energy_j, runs.sim.users["serving_link"][0].copy())
 
 
 def _timeline(network: PacketNetwork, watched: Mapping[str, Watched], policy: str) -> Timeline:
@@ -72,14 +72,14 @@ def _timeline(network: PacketNetwork, watched: Mapping[str, Watched], policy: st
     )
 
 
-def packet_figures(
+def packet_plot_data(
     network: PacketNetwork,
     measured: Measurement,
     watched: Mapping[str, Watched],
     policy: str,
     surfaces: dict[str, tuple[float, float]],
 ) -> PacketPlotData:
-    cells, home = network.cells, watched[policy].home
+    cells, serving_link = network.cells, watched[policy].serving_link
     return PacketPlotData(
         cells=[
             MapCell(
@@ -91,7 +91,7 @@ def packet_figures(
             for row, name in enumerate(cells.names)
         ],
         user_positions_m=network.users.position_m.round(1).tolist(),
-        user_cells=network.links.cell[np.arange(len(home)), home].tolist(),
+        user_cells=network.links.cell[np.arange(len(serving_link)), serving_link].tolist(),
         surfaces=surfaces,
         timeline=_timeline(network, watched, policy),
         delays={

@@ -10,11 +10,11 @@ from hypothesis import strategies as st
 from greenctl.studies.packet.kernel.features import FEATURES
 from greenctl.studies.packet.kernel.scoring import HIDDEN, Weights
 from greenctl.studies.packet.kernel.state import BY_SLOT, IN_LEVEL, IN_SSB, IN_TRANSITION
-from greenctl.studies.packet.policies.guard_margins import CAUTIONS, USUAL_CAUTION
+from greenctl.studies.packet.policies.guard_margins import GUARD_SETTINGS, USUAL_MARGINS
 from greenctl.studies.packet.policies.learned import NetworkPolicy
 from greenctl.studies.packet.policies.slots import SlotAction, step_slots
 from greenctl.studies.packet.runner import prepare
-from greenctl.studies.packet.simulation import initial_state as blueprint
+from greenctl.studies.packet.simulation import initial_state
 from greenctl.studies.packet.simulation.floor import floor_power_w
 from greenctl.studies.packet.simulation.measure import RunLength, measure
 from tests.studies.packet.networks import load, one_cell, setups
@@ -24,16 +24,16 @@ seeds = st.integers(0, 1000)
 KINDS = ("no-sleep", "wake-on-arrival", "just-in-time", "any-network")
 
 
-def any_network(seed, caution=USUAL_CAUTION, late_limit=0.01):
+def any_network(seed, margins=USUAL_MARGINS, late_limit=0.01):
     rng = np.random.default_rng(seed)
     shapes = [(FEATURES, HIDDEN), HIDDEN, (HIDDEN, HIDDEN), HIDDEN, HIDDEN]
     weights = Weights(*(rng.standard_normal(shape, np.float32) for shape in shapes))
-    return NetworkPolicy(weights, caution, late_limit)
+    return NetworkPolicy(weights, margins, late_limit)
 
 
 def policy_of(setup, kind, seed):
     if kind == "just-in-time":
-        return replace(setup.fixed_policy("wake-on-arrival"), caution=CAUTIONS[seed % 8])
+        return replace(setup.fixed_policy("wake-on-arrival"), margins=GUARD_SETTINGS[seed % 8])
     return any_network(seed) if kind == "any-network" else setup.fixed_policy(kind)
 
 
@@ -157,15 +157,15 @@ def test_the_guard_keeps_every_deadline_when_rates_are_certain(setup, seed, kind
     )
     setup = replace(setup, network=steady)
     assume((steady.links.cell[:, 0] >= 0).all())
-    careful = CAUTIONS[5]
+    careful = GUARD_SETTINGS[5]
     policy = any_network(seed, careful, 0)
     if kind == "just-in-time":
-        policy = replace(setup.fixed_policy("wake-on-arrival"), caution=careful)
+        policy = replace(setup.fixed_policy("wake-on-arrival"), margins=careful)
     assert measure(setup.evaluation_runs(), policy, RunLength(2000, 0)).late.sum() == 0
 
 
 def test_packets_beyond_the_queue_limit_are_counted_as_late(monkeypatch):
-    monkeypatch.setattr(blueprint, "QUEUED_PACKETS_LIMIT", 1000)
+    monkeypatch.setattr(initial_state, "QUEUED_PACKETS_LIMIT", 1000)
     twice_the_capacity = {"model": "ftp3", "size_bytes": 2500, "mean_interarrival_ms": 1}
     setup = prepare(load(one_cell(traffic=twice_the_capacity)))
     runs = setup.evaluation_runs()
@@ -198,7 +198,10 @@ def test_a_user_is_offered_no_cell_whose_ssb_would_make_it_late():
     document["cells"]["far"] = {"site": "far", "band": "b", "radio": "r"}
     runs = prepare(load(document)).evaluation_runs()
     for seed in range(10):
-        assert measure(runs, any_network(seed, CAUTIONS[5], 0), RunLength(2000, 0)).late.sum() == 0
+        assert (
+            measure(runs, any_network(seed, GUARD_SETTINGS[5], 0), RunLength(2000, 0)).late.sum()
+            == 0
+        )
 
 
 def test_a_round_trip_counts_a_move_that_begins_inside_a_slot():

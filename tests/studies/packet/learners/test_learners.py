@@ -17,7 +17,7 @@ from greenctl.studies.packet.learners.dqn import look_ahead
 from greenctl.studies.packet.learners.ppo import generalized_advantages
 from greenctl.studies.packet.learners.stored import load_policy, store_policy
 from greenctl.studies.packet.outcome import EvaluatedPolicy, packet_outcome
-from greenctl.studies.packet.policies.guard_margins import USUAL_CAUTION
+from greenctl.studies.packet.policies.guard_margins import USUAL_MARGINS
 from greenctl.studies.packet.policies.learned import NetworkPolicy
 from greenctl.studies.packet.runner import prepare
 from greenctl.studies.packet.text import render
@@ -29,7 +29,7 @@ QUICK = {"optimizers.ppo.steps": 100_000, "simulation.duration_s": 20}
 
 def untrained():
     weights = ActorCritic(torch.Generator().manual_seed(0)).export()
-    return NetworkPolicy(weights, USUAL_CAUTION, 0.01)
+    return NetworkPolicy(weights, USUAL_MARGINS, 0.01)
 
 
 def without_seconds(value):
@@ -139,7 +139,7 @@ def test_a_network_with_nothing_to_choose_still_gets_a_report():
 def test_the_report_says_when_a_fixed_policy_is_better(examples):
     setup = prepare(greenctl.load(examples / "three-cell.yaml", QUICK))
     policy = untrained()
-    backwards = NetworkPolicy(policy.weights._replace(last=-policy.weights.last), USUAL_CAUTION, 0)
+    backwards = NetworkPolicy(policy.weights._replace(last=-policy.weights.last), USUAL_MARGINS, 0)
     report = packet_outcome(setup, EvaluatedPolicy("ppo", backwards)).report
     assert report.better_baseline == "tuned"
     screen = console()

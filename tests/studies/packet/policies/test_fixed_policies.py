@@ -66,10 +66,10 @@ def test_reported_figures_use_only_the_end_of_a_trace(write):
     assert judged.users["sent_bits"][0] / judged.users["delivered"][0] == pytest.approx(800)
 
 
-def test_each_purpose_and_seed_has_its_own_traffic():
+def test_each_split_and_seed_has_its_own_traffic():
     setup = packet_study.prepare(load(one_cell()))
     runs, first_arrivals = setup.evaluation_runs(), set()
-    for runs.purpose in Split:
+    for runs.split in Split:
         for runs.seed, replication in np.ndindex(2, 2):
             setup.fixed_policy("no-sleep").begin(runs, 0, replication)
             first_arrivals.add(runs.sim.users["next_arrival"].item())

@@ -33,8 +33,8 @@ class PaperMdp:
     """What a slot costs with every cell in its first sleep level, or idle if it has none."""
 
     @classmethod
-    def of(cls, blueprint: InitialState) -> "PaperMdp":
-        network, cells = blueprint.network, blueprint.sim.cells
+    def of(cls, initial: InitialState) -> "PaperMdp":
+        network, cells = initial.network, initial.sim.cells
         has_link, kinds = network.links.cell >= 0, network.users.type
         counts = cells["level_count"], cells["zoom_count"], np.maximum(has_link.sum(axis=1), 1)
         first_sleep_w = np.array([radio.level_w[:2][-1] for radio in network.radios])
@@ -42,7 +42,7 @@ class PaperMdp:
             option_counts=np.concatenate(counts),
             level_counts=cells["level_count"].copy(),
             has_link=has_link,
-            packet_bits=blueprint.sim.sources["bits"][kinds],
+            packet_bits=initial.sim.sources["bits"][kinds],
             deadline_s=np.array([kind.deadline_s for kind in network.user_types])[kinds],
             first_sleep_j=first_sleep_w[network.cells.radio].sum() * network.slot_s,
         )

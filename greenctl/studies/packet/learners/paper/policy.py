@@ -62,10 +62,10 @@ class PaperPolicy(SlotPolicy):
 
 
 def load_paper_policy(
-    read: Callable[[str], bytes], blueprint: InitialState
+    read: Callable[[str], bytes], initial: InitialState
 ) -> tuple[PaperPolicy, dict[str, bytes]]:
     """Return a saved policy and its files, or raise InputError if it does not fit the network."""
-    groups, mdp = load_groups(read(PAPER_FILE), PAPER_FILE), PaperMdp.of(blueprint)
+    groups, mdp = load_groups(read(PAPER_FILE), PAPER_FILE), PaperMdp.of(initial)
     facts = groups.get("facts", {})
     if not np.array_equal(facts.get("option_counts", mdp.option_counts), mdp.option_counts):
         raise InputError(

@@ -54,7 +54,7 @@ def with_paper_values(settings: Settings) -> Settings:
 
 def paper_mdp(task: TrainingTask, algo: str) -> PaperMdp:
     """Return the task's decision process, unless one flat network for it would be too large."""
-    mdp = PaperMdp.of(task.blueprint)
+    mdp = PaperMdp.of(task.initial)
     if mdp.offsets.size > MAX_OUTPUTS:
         message = (
             f"the paper's one network for all cells and users would have {mdp.offsets.size:,} "
@@ -77,7 +77,7 @@ def iterate(
 
     As in the paper, the last policy is the result, and the curve is measured while exploring.
     """
-    started, runs = time.perf_counter(), Runs(task.blueprint, task.seed, Split.TRAINING, RUNS)
+    started, runs = time.perf_counter(), Runs(task.initial, task.seed, Split.TRAINING, RUNS)
     batch = RUNS * ITERATION_SLOTS
     iterations = -(-settings.steps // batch) if settings.steps else ITERATIONS
     curve: list[CurvePoint] = []
@@ -95,8 +95,8 @@ def iterate(
             status = f"{power_w:.4g} W, reward {reward:.2f} a slot"
             if (iterations - done) % max(iterations // CURVE_POINTS, 1) == 0:
                 seconds = time.perf_counter() - started
-                figures = {"power_w": power_w, "late_pct": 100 * late_share, "reward": reward}
-                curve.append(CurvePoint(steps=done * batch, seconds=seconds, **figures))
+                metrics = {"power_w": power_w, "late_pct": 100 * late_share, "reward": reward}
+                curve.append(CurvePoint(steps=done * batch, seconds=seconds, **metrics))
     progress("training", 1, status)
     return Training(
         seconds=time.perf_counter() - started,
@@ -122,7 +122,7 @@ def _gather(
         before, state = state, step_slots(runs, mdp.action(options[-1]))
         states.append(mdp.observe(state))
         rewards.append(mdp.reward(before, state, coefficients))
-    seconds = ITERATION_SLOTS * runs.blueprint.network.slot_s
+    seconds = ITERATION_SLOTS * runs.initial.network.slot_s
     delivered = runs.sim.users["delivered"].sum() - delivered
     return (
         Rollout(np.array(states), np.array(options), np.array(rewards, np.float32)),
