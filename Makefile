@@ -3,7 +3,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/pip install --quiet --disable-pip-version-check --constraint constraints.txt
 
-.PHONY: demo test lint generated bench
+.PHONY: demo test properties lint generated bench
 
 demo: .venv/installed  ## Optimize the three-cell example
 	$(BIN)/greenctl optimize examples/three-cell.yaml --algo ppo
@@ -11,6 +11,9 @@ demo: .venv/installed  ## Optimize the three-cell example
 test: lint  ## Lint, run the tests, and run the examples' own tests
 	$(BIN)/pytest --quiet --numprocesses auto --dist loadfile
 	$(BIN)/greenctl test examples --require-tests
+
+properties: .venv/installed-dev  ## Run the property tests on fresh seeds
+	HYPOTHESIS_PROFILE=fresh $(BIN)/pytest --quiet --numprocesses auto -m hypothesis
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check

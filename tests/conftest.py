@@ -1,5 +1,6 @@
 """Fixtures that every area's tests may use."""
 
+import os
 from pathlib import Path
 
 import pytest
@@ -17,7 +18,8 @@ settings.register_profile(
     database=None,
     suppress_health_check=[HealthCheck.too_slow],
 )
-settings.load_profile("repeatable")
+settings.register_profile("fresh", settings.get_profile("repeatable"), derandomize=False)
+settings.load_profile(os.environ.get("HYPOTHESIS_PROFILE", "repeatable"))
 
 
 @pytest.fixture(autouse=True)

@@ -3,6 +3,7 @@
 import gc
 import io
 import os
+import signal
 import sys
 from difflib import get_close_matches
 from importlib import import_module
@@ -83,6 +84,8 @@ def main() -> None:
     gc.set_threshold(100_000)
     # pydantic would otherwise search every installed package for plugins.
     os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "__all__")
+    # Schedulers and containers stop a job with SIGTERM, which then saves what Ctrl-C would.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             # Files and pipes get UTF-8 on every system, as JSON and JUnit readers expect.

@@ -26,7 +26,11 @@ def command(
     ] = False,
     against: Annotated[
         str | None,
-        typer.Option(help="The front's measure of QoS. By default mean delay, or shortfall."),
+        typer.Option(
+            metavar="NAME",
+            help="The front's measure of QoS: delay (the default), throughput, p99 or late for "
+            "packet traffic, and otherwise shortfall.",
+        ),
     ] = None,
     policies: sweeping.Policies = None,
     algos: sweeping.Algos = None,

@@ -11,7 +11,7 @@ from rich.console import Console, ConsoleOptions, RenderableType, RenderResult
 from rich.table import Table
 from rich.text import Text
 
-from greenctl.support.wording import visible
+from greenctl.support.wording import inert, visible
 
 GOOD, BAD, CAUTION, FAINT = "bold green", "bold red", "bold yellow", "dim"
 PIPED_WIDTH = 120
@@ -71,12 +71,18 @@ def table(*headers: str, title: str | None = None, text_columns: int = 1) -> Tab
 
 def show(result: RenderableType, stderr: bool = False) -> None:
     """Print a result. Bare text is never wrapped, so that paths in it stay whole."""
-    console(stderr).print(result, soft_wrap=isinstance(result, str | Text))
+    target = console(stderr)
+    if target.file.isatty():
+        target.print(result, soft_wrap=isinstance(result, str | Text))
+        return
+    with target.capture() as captured:
+        target.print(result, soft_wrap=isinstance(result, str | Text))
+    print(inert(captured.get()), end="", file=target.file, flush=True)
 
 
 def show_json(value: Any) -> None:
     """Print one JSON value, with names as they were typed."""
-    lines = json.dumps(value, indent=2, ensure_ascii=False).split("\n")
+    lines = json.dumps(value, indent=2, ensure_ascii=False).replace("##[", "##\\u005b").split("\n")
     print("\n".join(visible(line, "\\u{:04x}") for line in lines))
 
 

@@ -4,7 +4,7 @@ import os
 from pathlib import Path
 
 from greenctl.scenario.diagnostics import Diagnostic
-from greenctl.support.wording import visible
+from greenctl.support.wording import inert, visible
 
 
 def annotation(diagnostic: Diagnostic, title: str | None = None) -> str:
@@ -22,8 +22,7 @@ def annotation(diagnostic: Diagnostic, title: str | None = None) -> str:
 
 def log_line(text: str) -> str:
     """Return a line of users' text that the runner cannot take for a command."""
-    line = visible(text).replace("##[", "##\\[")
-    return f"./{line.lstrip()}" if line.lstrip().startswith("::") else line
+    return inert(visible(text))
 
 
 def _from_workspace(file: str) -> str:

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 
 from greenctl.reporting.console import console
 from greenctl.support.progress import Progress
-from greenctl.support.wording import visible
+from greenctl.support.wording import inert, visible
 
 LOG_EVERY_S = 10
 
@@ -19,7 +19,7 @@ def _log_lines() -> Progress:
         nonlocal last
         if time.monotonic() - last >= LOG_EVERY_S:
             last = time.monotonic()
-            print(visible(f"{stage}: {done:.0%} {status}".rstrip()), file=sys.stderr)
+            print(inert(visible(f"{stage}: {done:.0%} {status}".rstrip())), file=sys.stderr)
 
     return update
 

@@ -24,10 +24,14 @@ class SavedRun:
 
     def read(self, name: str) -> bytes:
         """Return one of the run's files, as it was saved. Raises InputError."""
-        data = read_file(self.folder, name)
-        if name in self.files and checksum(data) != self.files[name]:
-            raise damaged(self.folder, f"{name} has changed since it was saved")
-        return data
+        return read_checked(self.folder, name, self.files)
+
+
+def read_checked(folder: Path, name: str, checksums: Mapping[str, str]) -> bytes:
+    data = read_file(folder, name)
+    if name in checksums and checksum(data) != checksums[name]:
+        raise damaged(folder, f"{name} has changed since it was saved")
+    return data
 
 
 def checksum(data: bytes) -> str:

@@ -48,6 +48,7 @@ def optimization(scenario: Scenario, algo: str | None = None, study: str | None 
     supported = algos_of(scenario)
     if algo is None:
         algo = _choose(scenario, list(STUDIES.values()), study, "optimizing", supported).algos[0]
+    algo = algo.lower()
     having = [candidate for candidate in STUDIES.values() if algo in candidate.algos]
     if not having:
         raise InputError(f"there is no optimizer {quoted(algo)}: {suggestion(algo, supported)}")

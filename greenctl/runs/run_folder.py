@@ -14,8 +14,15 @@ from pydantic import BaseModel, ValidationError
 
 from greenctl import __version__
 from greenctl.reporting.outcome import Outcome
-from greenctl.reporting.saved_run import SCENARIO, SavedRun, checksum, damaged, read_file
-from greenctl.scenario.diagnostics import ScenarioError, locate
+from greenctl.reporting.saved_run import (
+    SCENARIO,
+    SavedRun,
+    checksum,
+    damaged,
+    read_checked,
+    read_file,
+)
+from greenctl.scenario.diagnostics import ScenarioError
 from greenctl.scenario.loader import build, stated_values, tree_of
 from greenctl.scenario.models.scenario import Scenario
 from greenctl.scenario.values import data_files
@@ -99,14 +106,20 @@ def open_run(path: str | PathLike[str]) -> SavedRun:
         manifest = Manifest.model_validate(stated)
     except ValidationError:
         raise damaged(folder, f"{MANIFEST} is incomplete") from None
+    for name in (SCENARIO, REPORT):
+        read_checked(folder, name, manifest.files)
+    # The files are as they were saved, so what cannot be read in them came with a later release.
+    newer = InputError(
+        f"the run `{folder}` is from a newer release of greenctl than {__version__}: upgrade"
+    )
     try:
         report = parse_report(_read_json(folder, REPORT))
     except ValueError:
-        raise damaged(folder, f"{REPORT} is not a report") from None
-    run = SavedRun(folder, _read_scenario(folder), report, manifest.files)
-    for name in (SCENARIO, REPORT):
-        run.read(name)
-    return run
+        raise newer from None
+    scenario = _read_scenario(folder)
+    if scenario is None:
+        raise newer
+    return SavedRun(folder, scenario, report, manifest.files)
 
 
 def _resolved_yaml(scenario: Scenario) -> bytes:
@@ -115,24 +128,17 @@ def _resolved_yaml(scenario: Scenario) -> bytes:
     return dump({key: values[key] for key in values if key not in ("tests", "variants")})
 
 
-def _read_scenario(folder: Path) -> Scenario:
+def _read_scenario(folder: Path) -> Scenario | None:
     try:
-        tree = parse(read_source(folder / SCENARIO))
-    except OSError as error:
-        raise damaged(folder, f"cannot read {SCENARIO}: {error.strerror}") from None
+        return build(parse(read_source(folder / SCENARIO)), record=True).scenario
     except ScenarioError as error:
         raise damaged(folder, str(error)) from None
-    built = build(tree, record=True)
-    if built.scenario is None:
-        first = [str(locate(tree, problem)) for problem in built.problems[:1]]
-        raise damaged(folder, "".join(first) or f"{SCENARIO} is a fragment")
-    return built.scenario
 
 
 def data_digests(scenario: Scenario) -> dict[str, str]:
     """Return the SHA-256 of each data file that the scenario names."""
     stats = {file: file.stat() for file in data_files(tree_of(scenario))}
-    return {str(file): _file_digest(file, s.st_size, s.st_mtime_ns) for file, s in stats.items()}
+    return {str(file): _file_digest(file, s.st_size, s.st_ctime_ns) for file, s in stats.items()}
 
 
 @lru_cache(maxsize=1024)

@@ -56,11 +56,16 @@ def unknown_key(path: KeyPath, shape: Shape, written: object = None) -> Problem:
     return Problem("unknown-key", path, f"unknown key {quoted(key)}", hint)
 
 
-def data_files(tree: Node) -> list[Path]:
-    """Return the files that a scenario's tree names, also through a folder, and that exist."""
+def data_paths(tree: Node) -> dict[KeyPath, Path]:
+    """Return the files and folders that a scenario's tree names, by key."""
     reader = Reader()
     reader.value(tree, shape_of(Scenario))
-    named = dict.fromkeys(reader.files.values())
+    return reader.files
+
+
+def data_files(tree: Node) -> list[Path]:
+    """Return the files that a scenario's tree names, also through a folder, and that exist."""
+    named = dict.fromkeys(data_paths(tree).values())
     found = (tables_in(path) if path.is_dir() else [path] for path in named)
     return [file for files in found for file in files if file.is_file()]
 

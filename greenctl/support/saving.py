@@ -10,10 +10,14 @@ from pathlib import Path
 
 from greenctl.support.problems import InputError
 
+_PARTIAL = ".partial-"
+
 
 def is_free(folder: Path) -> bool:
-    """Tell whether there is nothing at `folder`, or an empty folder."""
-    return not folder.exists() or (folder.is_dir() and not any(folder.iterdir()))
+    """Tell whether there is nothing at `folder`, or only what a killed write left in it."""
+    if not folder.is_dir():
+        return not folder.exists()
+    return all(entry.name.startswith(_PARTIAL) for entry in folder.iterdir())
 
 
 def check_free(folder: Path) -> None:
@@ -43,19 +47,29 @@ def write_folder(folder: Path, files: Mapping[str, bytes]) -> None:
             for name, data in files.items():
                 _write(staging / name, data)
             if in_place:
-                for name in dict.fromkeys(Path(name).parts[0] for name in files):
-                    (staging / name).rename(folder / name)
+                _move_all(list(dict.fromkeys(Path(n).parts[0] for n in files)), staging, folder)
             else:
                 staging.rename(folder)
         finally:
             shutil.rmtree(staging, ignore_errors=True)
 
 
+def _move_all(names: list[str], source: Path, target: Path) -> None:
+    try:
+        for name in names:
+            (source / name).rename(target / name)
+    except BaseException:
+        for name in (name for name in names if not (source / name).exists()):
+            (target / name).rename(source / name)
+        raise
+
+
 def write_file(path: Path, data: bytes) -> None:
     """Write or replace one file."""
     staging = _partial(path)
     with _writing(path):
-        if path.exists() and not path.is_file():  # a pipe or a device is written to, as it is
+        # A link, a pipe or a device is written through, and stays what it is.
+        if path.is_symlink() or (path.exists() and not path.is_file()):
             path.write_bytes(data)
             return
         try:
@@ -67,7 +81,7 @@ def write_file(path: Path, data: bytes) -> None:
 
 
 def _partial(path: Path) -> Path:
-    return path.parent / f".partial-{secrets.token_hex(6)}"
+    return path.parent / f"{_PARTIAL}{secrets.token_hex(6)}"
 
 
 def _write(path: Path, data: bytes) -> None:

@@ -7,6 +7,7 @@ from difflib import get_close_matches
 from itertools import islice
 
 _INVISIBLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
+_CI_COMMAND = re.compile(r"(?m)^[^\S\n]*(?=::)|##(?=\[)")
 _MOST_LISTED = 12
 _NEIGHBOURS = 200
 _LONGEST_QUOTE = 80
@@ -15,6 +16,11 @@ _LONGEST_QUOTE = 80
 def visible(text: str, escape: str = "\\x{:02x}") -> str:
     """Spell out the characters that a terminal would obey or hide."""
     return _INVISIBLE.sub(lambda match: escape.format(ord(match.group())), text)
+
+
+def inert(text: str) -> str:
+    """Put a backslash into whatever a CI runner would take for a command in its log."""
+    return _CI_COMMAND.sub(lambda match: match.group() + "\\", text)
 
 
 def quoted(text: object) -> str:

@@ -50,3 +50,17 @@ def test_control_characters_are_spelled_out(cli, quick, form):
 def test_a_long_path_is_not_wrapped(cli, quick):
     path = quick("qos: 1", name=f"{'long folder ' * 15}x/net.yaml")
     assert f"{path}:2:6: error" in cli("validate", path).stdout
+
+
+@pytest.mark.parametrize("name", ["::error::x", "  ::stop-commands::x", "a ##[error]x"])
+def test_no_output_holds_a_command_for_a_ci_runner(cli, quick, name):
+    path = quick(failing_test(name))
+    results = [
+        cli("show", path),
+        cli("compare", path, "--fixed"),
+        *(cli("evaluate", path, "--policy", "exact", "--format", f) for f in ("text", "json")),
+        *(cli("test", path, "-j1", "--format", form) for form in ("text", "json", "junit")),
+    ]
+    lines = "\n".join(result.output for result in results).splitlines()
+    assert [line for line in lines if line.lstrip().startswith("::") or "##[" in line] == []
+    assert json.loads(results[3].stdout)["scenario"] == name

@@ -12,6 +12,7 @@ from typer.testing import CliRunner
 
 import greenctl
 from greenctl.cli.app import app
+from greenctl.reporting.saved_run import checksum
 from greenctl.runs.run import Run
 
 SMALL_TRAINING = ("--set", "optimizers.cart.populations=300")
@@ -159,3 +160,37 @@ def test_an_optimizers_name_may_be_in_capitals_and_a_wrong_one_is_named(cli, exa
     refused = cli("optimize", file, "--algo", "sac")
     assert refused.exit_code == 2
     assert "'--algo': 'sac' is not one of" in refused.stderr
+
+
+@pytest.mark.parametrize(
+    ("name", "addition"), [("report.json", '{"novelty": 1,'), ("scenario.yaml", "novelty: 1\n")]
+)
+def test_an_intact_run_with_an_unknown_field_is_from_a_newer_release(saved, name, addition):
+    text = addition + (saved / name).read_text().removeprefix("{")
+    (saved / name).write_text(text)
+    with pytest.raises(greenctl.InputError, match="damaged"):
+        greenctl.open_run(saved)
+    manifest = json.loads((saved / "run.json").read_text())
+    manifest["files"][name] = checksum(text.encode())
+    (saved / "run.json").write_text(json.dumps(manifest))
+    with pytest.raises(greenctl.InputError, match="from a newer release"):
+        greenctl.open_run(saved)
+
+
+def test_sigterm_ends_training_as_ctrl_c_does(examples, tmp_path):
+    script = """
+import os, signal, sys
+from greenctl.cli import app
+from greenctl.reporting import progress_bar
+
+def stop(stage, done, status):
+    if stage == "training" and 0 < done < 1:
+        os.kill(os.getpid(), signal.SIGTERM)
+
+progress_bar._log_lines = lambda: stop
+app.main()
+"""
+    arguments = ["optimize", examples / "three-cell.yaml", "--set", "simulation.duration_s=1"]
+    command = [sys.executable, "-c", script, *arguments, "--out", tmp_path / "run"]
+    assert subprocess.run(command, capture_output=True).returncode in (0, 4)
+    assert 0 < greenctl.open_run(tmp_path / "run").report.training.steps < 1_000_000

@@ -18,13 +18,12 @@ from typing import Any
 from greenctl import __version__
 from greenctl.reporting.saved_run import SavedRun
 from greenctl.runs.parallel.tasks import Result, Task, perform
+from greenctl.runs.provenance import source_digest
 from greenctl.runs.run import Run
 from greenctl.scenario.changes import apply, changes_from_values
 from greenctl.scenario.diagnostics import path_text
 from greenctl.scenario.loader import build, tree_of
-from greenctl.scenario.models.scenario import Scenario
-from greenctl.scenario.shapes import shape_of
-from greenctl.scenario.values import Reader
+from greenctl.scenario.values import data_paths
 from greenctl.support.problems import InputError
 from greenctl.support.progress import Progress, silent
 from greenctl.support.saving import is_free, write_folder
@@ -49,7 +48,7 @@ class _Parcel:
 
     @classmethod
     def of(cls, path: Path) -> "_Parcel":
-        inside = sorted(path.iterdir()) if path.is_dir() else [path]
+        inside = sorted(path.rglob("*")) if path.is_dir() else [path]
         files = {
             file.relative_to(path.parent).as_posix(): file.read_bytes()
             for file in inside
@@ -139,13 +138,12 @@ def _submitter(client: Any) -> Callable[[Run], Any]:
             return client.submit(bytes, pickle.dumps(parcel), key=f"data-{parcel.digest}")
 
     def submit(run: Run) -> Any:
-        reader = Reader()
-        reader.value(tree_of(run.scenario), shape_of(Scenario))
-        data = {path_text(keys): send(path) for keys, path in reader.files.items()}
+        paths = data_paths(tree_of(run.scenario))
+        data = {path_text(keys): send(path) for keys, path in paths.items()}
         saved = send(run.policy.folder.resolve()) if isinstance(run.policy, SavedRun) else None
         key = f"greenctl-{secrets.token_hex(8)}"
         return client.submit(
-            _perform_here, __version__, cloudpickle.dumps(run), data, saved, key=key
+            _perform_here, source_digest(), cloudpickle.dumps(run), data, saved, key=key
         )
 
     return submit
@@ -165,13 +163,13 @@ def _result(future: Any) -> Result:
 
 
 def _perform_here(
-    version: str, packed: bytes, data: dict[str, bytes], saved: bytes | None
+    source: str, packed: bytes, data: dict[str, bytes], saved: bytes | None
 ) -> Result:
     """Make a run on a worker, with its files in the worker's own scratch folder."""
     from distributed import get_worker
 
-    if version != __version__:
-        return Result(InputError(f"the worker has greenctl {__version__}, not {version}"))
+    if source != source_digest():
+        return Result(InputError(f"the worker's greenctl {__version__} differs from this one"))
     run: Run = pickle.loads(packed)
     scratch = Path(get_worker().local_directory) / "greenctl"
     with _ONE_AT_A_TIME:

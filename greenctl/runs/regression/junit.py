@@ -18,7 +18,9 @@ def as_junit(verdicts: Sequence[Verdict]) -> str:
         suite = ElementTree.SubElement(root, "testsuite", {"name": name} | _totals(in_file))
         suite.extend(_case(verdict, name) for verdict in in_file)
     ElementTree.indent(root)
-    return f'<?xml version="1.0" encoding="UTF-8"?>\n{ElementTree.tostring(root, "unicode")}\n'
+    # As character references, these read the same in XML and are no command in a CI log.
+    body = ElementTree.tostring(root, "unicode").replace("::", ":&#58;").replace("##[", "##&#91;")
+    return f'<?xml version="1.0" encoding="UTF-8"?>\n{body}\n'
 
 
 def _totals(verdicts: Sequence[Verdict]) -> dict[str, str]:

@@ -9,14 +9,17 @@ from typing import Any
 
 from greenctl.runs.checks import Loaded, load_tree
 from greenctl.runs.named_runs import named_run
+from greenctl.runs.provenance import InputWatch
 from greenctl.runs.run import Run, evaluation, optimization
 from greenctl.runs.sweeps.axes import SEED, Axis, Step, axis_from_values, front_axis
 from greenctl.runs.sweeps.report import Kind, Value
 from greenctl.scenario import limits
 from greenctl.scenario.changes import Change, split_path
 from greenctl.scenario.diagnostics import Diagnostic, ScenarioError, as_errors
+from greenctl.scenario.loader import tree_of
 from greenctl.scenario.models.scenario import Scenario
 from greenctl.scenario.nodes import Node
+from greenctl.scenario.values import data_paths
 from greenctl.studies import FIXED_POLICIES, STUDIES, studies_in
 from greenctl.support.problems import InputError
 from greenctl.support.progress import Progress, silent
@@ -59,6 +62,7 @@ class Grid:
     points: list[GridPoint]
     against: str | None
     warnings: list[Diagnostic]
+    inputs: InputWatch
 
 
 @dataclass(frozen=True)
@@ -112,7 +116,8 @@ def plan_grid(written: Node, request: Request, progress: Progress = silent) -> G
                 break
     if errors or (request.strict and warnings):
         raise ScenarioError(*errors, *as_errors(warnings.values() if request.strict else ()))
-    return Grid(request.kind, scenario, points, against, list(warnings.values()))
+    read = {path for point in points for path in data_paths(tree_of(point.run.scenario)).values()}
+    return Grid(request.kind, scenario, points, against, list(warnings.values()), InputWatch(read))
 
 
 def _points(

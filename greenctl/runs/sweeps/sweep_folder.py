@@ -7,8 +7,8 @@ import secrets
 from collections.abc import Iterable
 from pathlib import Path
 
-from greenctl import __version__
 from greenctl.reporting.saved_run import SavedRun
+from greenctl.runs.provenance import code_identity
 from greenctl.runs.run_folder import data_digests, open_run
 from greenctl.runs.sweeps.grid import Grid, GridPoint
 from greenctl.runs.sweeps.report import Plan, PlannedPoint, Sweep
@@ -26,7 +26,8 @@ _POINT_FOLDER = re.compile(rf"{POINTS}/[\w-]+", re.ASCII)
 
 def plan_of(grid: Grid) -> Plan:
     """Name each point's folder by what decides its result, so that no stale one is ever used."""
-    points = [_planned(point) for point in grid.points]
+    code = code_identity()
+    points = [_planned(point, code) for point in grid.points]
     return Plan(kind=grid.kind, scenario=grid.scenario.name, against=grid.against, points=points)
 
 
@@ -46,8 +47,8 @@ def begin(folder: Path, plan: Plan) -> dict[str, Measured]:
         check_free(folder)
     elif others := _finished(folder, _read_plan(folder)) - _finished(folder, plan):
         raise InputError(
-            f"`{folder}` holds {counted(len(others), 'run')} of another scenario, grid or "
-            "version of greenctl, and nothing is replaced: name a new folder"
+            f"`{folder}` holds {counted(len(others), 'run')} of another scenario, grid, data "
+            "set or version of greenctl, and nothing is replaced: name a new folder"
         )
     measured = _read_points(folder, _finished(folder, plan))
     _write_plan(folder, plan)
@@ -70,7 +71,7 @@ def open_sweep(folder: Path) -> Sweep:
     return summarize(plan, _read_points(folder, _finished(folder, plan)))
 
 
-def _planned(point: GridPoint) -> PlannedPoint:
+def _planned(point: GridPoint, code: list[str]) -> PlannedPoint:
     run, scenario = point.run, point.run.scenario
     saved = run.policy if isinstance(run.policy, SavedRun) else None
     policy = saved.report.policy if saved else str(run.algo or run.policy)
@@ -80,7 +81,7 @@ def _planned(point: GridPoint) -> PlannedPoint:
     apart = {"tests", "variants", "control", "simulation"}
     levers_off = [name for name, is_on in scenario.control if is_on is False]
     family = _digest(
-        __version__,
+        code,
         scenario.model_dump(exclude=apart, exclude_unset=True),
         list(data_digests(scenario).values()),
         scenario.simulation.model_dump(exclude={"seed"}),

@@ -24,7 +24,7 @@ class Sweeper:
     """One comparison or sweep. Without a folder nothing is saved."""
 
     def __init__(self, grid: Grid, plan: Plan, folder: Path | None) -> None:
-        self._plan, self._folder = plan, folder
+        self._plan, self._folder, self._inputs = plan, folder, grid.inputs
         self._measured = {} if folder is None else sweep_folder.begin(folder, plan)
         self._errors: dict[str, str] = {}
         pairs = zip(plan.points, grid.points, strict=True)
@@ -53,6 +53,7 @@ class Sweeper:
         return f"{len(self._measured):,} of {len(self._runs):,} runs{failed}"
 
     def _keep(self, name: str, result: Result) -> None:
+        self._inputs.check()
         if not isinstance(result.outcome, Outcome):
             self._errors[name] = _explain(result.outcome)
             return
