@@ -2,8 +2,6 @@
 
 import json
 import sys
-from copy import copy
-from dataclasses import replace
 from typing import Any
 
 from rich import box
@@ -15,6 +13,13 @@ from greenctl.support.wording import inert, visible
 
 GOOD, BAD, CAUTION, FAINT = "bold green", "bold red", "bold yellow", "dim"
 PIPED_WIDTH = 120
+_LOOK: dict[str, Any] = {
+    "box": box.SIMPLE_HEAD,
+    "show_edge": False,
+    "pad_edge": False,
+    "collapse_padding": True,
+    "title_justify": "left",
+}
 
 
 def console(stderr: bool = False) -> Console:
@@ -47,22 +52,18 @@ class _FittingTable(Table):
                 parts, used = [*parts, list(names)], widths[number] + 1
             parts[-1].append(number)
         for position, numbers in enumerate(parts):
-            part = copy(self)
-            part.columns = [replace(self.columns[n], _index=at) for at, n in enumerate(numbers)]
-            part.title = Text(" ") if position else self.title
-            yield from Table.__rich_console__(part, console, options)
+            part = Table(title=Text(" ") if position else self.title, **_LOOK)
+            columns = [self.columns[number] for number in numbers]
+            for column in columns:
+                part.add_column(column.header, justify=column.justify, overflow=column.overflow)
+            for row, *cells in zip(self.rows, *(column.cells for column in columns), strict=True):
+                part.add_row(*cells, style=row.style, end_section=row.end_section)
+            yield part
 
 
 def table(*headers: str, title: str | None = None, text_columns: int = 1) -> Table:
     """Return an empty table. The first `text_columns` align left, and the figures right."""
-    result = _FittingTable(
-        box=box.SIMPLE_HEAD,
-        show_edge=False,
-        pad_edge=False,
-        collapse_padding=True,
-        title=None if title is None else plain(title, "bold"),
-        title_justify="left",
-    )
+    result = _FittingTable(title=None if title is None else plain(title, "bold"), **_LOOK)
     for index, header in enumerate(headers):
         is_text = index < text_columns
         result.add_column(plain(header), justify="left" if is_text else "right", overflow="fold")

@@ -121,7 +121,8 @@ class Reader:
             return FLAGS[text.lower()]
         if shape.anything and text in ("true", "false"):
             return FLAGS[text]
-        if shape.path:
+        # Where a number would do too, only text that ends like a file's name is one.
+        if shape.path and (not shape.number or re.search(r"\.[A-Za-z]\w*$", text)):
             self.files[path] = node.position.source.resolve(text)
             return self.files[path]
         return text
