@@ -6,7 +6,7 @@ Every command imports every study, so a study imports its heavy modules inside i
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, Protocol
 
 if TYPE_CHECKING:
@@ -38,6 +38,8 @@ class Cost:
     unit: str
     needs_qos_met: bool = False
     """A delay leaves out packets that never arrived, so a run that misses QoS may look quick."""
+    is_always_shown: bool = False
+    """Whether a sweep's page draws it whatever the front is against."""
 
 
 @dataclass(frozen=True)
@@ -50,6 +52,10 @@ class TradeOff:
     """The quickest policy or optimizer that uses as much of a limit as it is given."""
     axis: Callable[[Scenario, Cost], tuple[str, Mapping[float, Mapping[str, float]]]]
     """The name of what `--pareto` varies, and for each of its values the keys to set."""
+    columns: Mapping[str, tuple[str, str]] = field(default_factory=dict)
+    """The QoS metrics in a sweep's table: a header and a format for each report path."""
+    ranked_by: str = "energy.mean_power_w"
+    """The report path by which the best of several runs is the least."""
 
 
 def shortfall_trade_off(follows_limit: str) -> TradeOff:
@@ -57,7 +63,11 @@ def shortfall_trade_off(follows_limit: str) -> TradeOff:
     key = "qos.max_shortfall_pct"
     steps = {pct: {key: pct} for pct in (0.1, 0.2, 0.5, 1, 2, 5, 10)}
     costs = {"shortfall": Cost("qos.shortfall_pct", "shortfall", "%")}
-    return TradeOff(costs, follows_limit, lambda scenario, cost: (key, steps))
+    columns = {
+        "qos.shortfall_pct": ("short", "{:.2f}%"),
+        "qos.worst_cell_shortfall_pct": ("worst cell", "{:.2f}%"),
+    }
+    return TradeOff(costs, follows_limit, lambda scenario, cost: (key, steps), columns)
 
 
 @dataclass(frozen=True)

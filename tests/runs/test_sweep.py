@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 import greenctl
 from greenctl.runs.sweeps.axes import axis_from_argument
-from greenctl.runs.sweeps.summary import pareto_front
+from greenctl.runs.sweeps.front import pareto_front
 from greenctl.studies.packet import runner as packet_study
 
 DEADLINE = "ue_types.downloader.deadline_ms"
@@ -55,7 +55,14 @@ def test_the_front_is_what_nothing_dominates(trades):
     def is_beaten(one):
         return any(o and o != one and o[0] <= one[0] and o[1] <= one[1] for o in trades)
 
-    assert pareto_front(trades) == {i for i, one in enumerate(trades) if one and not is_beaten(one)}
+    front = sorted(trades[index] for index in pareto_front(trades))
+    assert front == sorted({one for one in trades if one and not is_beaten(one)})
+
+
+def test_points_that_differ_only_by_noise_do_not_shape_the_front():
+    trades = [(1.0, 10.0), (1.05, 8.0), (2.0, 7.95), (3.0, 7.9), (4.0, 5.0)]
+    assert pareto_front(trades) == {0, 1, 2, 3, 4}
+    assert pareto_front(trades, lambda one, other: (0.1, 0.2)) == {1, 4}
 
 
 def test_the_table_has_one_row_for_each_run_as_evaluate_gives_it(cli, short, tmp_path):

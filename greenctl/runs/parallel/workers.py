@@ -17,7 +17,12 @@ from typing import Any
 from greenctl.runs.parallel.tasks import Result, Task, TimedOut, perform
 from greenctl.support.problems import InputError
 
-_THREAD_SETTINGS = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "POLARS_MAX_THREADS")
+_THREAD_SETTINGS = (
+    "OMP_NUM_THREADS",
+    "OPENBLAS_NUM_THREADS",
+    "POLARS_MAX_THREADS",
+    "NUMBA_NUM_THREADS",
+)
 
 
 def usable_cores() -> int:

@@ -1,10 +1,11 @@
 """The figures of a comparison or a sweep."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
 from matplotlib.figure import Figure
+from matplotlib.ticker import LogLocator
 
 from greenctl.reporting.chart import (
     GREY,
@@ -21,12 +22,21 @@ from greenctl.reporting.chart import (
     short,
 )
 from greenctl.runs.page.views import RunView
-from greenctl.runs.sweeps.curves import MISSED, MOST_LINES, curves, interval_note, row_data
+from greenctl.runs.sweeps.curves import (
+    MISSED,
+    MOST_LINES,
+    axis_label,
+    curves,
+    interval_note,
+    row_data,
+)
 from greenctl.runs.sweeps.labels import baseline_of, label, shares_no_sleep, value_text
-from greenctl.runs.sweeps.report import COSTS, POWER, Row, Sweep
+from greenctl.runs.sweeps.report import COSTS, POWER, SAVING, Row, Sweep
 from greenctl.studies import STUDIES
+from greenctl.study import Cost
 
 MOST_BARS = 40
+LOG_AXIS_RATIO = 20
 POWER_LABEL = "Mean power (W)"
 
 
@@ -37,10 +47,11 @@ def charts(sweep: Sweep, overlaid: Sequence[tuple[Row, RunView]]) -> Iterator[Ch
     if sweep.paths and sweep.rows:
         yield curves(sweep, "power", "Power", POWER, POWER_LABEL)
         if shares_no_sleep(sweep):
-            yield curves(sweep, "saving", "Saving", "energy.saving_pct", _saving_label(sweep))
+            yield curves(sweep, "saving", "Saving", SAVING, _saving_label(sweep))
         if costed:
-            cost = COSTS[sweep.against].label
-            yield curves(sweep, "qos", cost.capitalize(), sweep.against, _cost_label(sweep))
+            for index, (path, cost) in enumerate(_costs_drawn(sweep).items()):
+                name = path.partition(".")[2].replace("_", "-") if index else "qos"
+                yield curves(sweep, name, _capitalized(cost.label), path, _cost_label(path))
     elif sweep.rows:
         yield _bars(sweep, sweep.rows[:MOST_BARS])
         paired = (row for row in sweep.rows if row.excess_power_ci95_w is not None)
@@ -60,9 +71,18 @@ def _saving_label(sweep: Sweep) -> str:
     return f"Saving against {baseline_of(sweep.rows[0])} (%)"
 
 
-def _cost_label(sweep: Sweep) -> str:
-    cost = COSTS[sweep.against]
-    return f"{cost.label[0].upper()}{cost.label[1:]} ({cost.unit})"
+def _costs_drawn(sweep: Sweep) -> dict[str, Cost]:
+    """Return the cost that the front is against, and those that every page shows."""
+    paths = [sweep.against, *(path for path, cost in COSTS.items() if cost.is_always_shown)]
+    return {path: COSTS[path] for path in paths if any(r.at(path) is not None for r in sweep.rows)}
+
+
+def _capitalized(text: str) -> str:
+    return text[0].upper() + text[1:]
+
+
+def _cost_label(path: str) -> str:
+    return f"{_capitalized(COSTS[path].label)} ({COSTS[path].unit})"
 
 
 def _bars(sweep: Sweep, rows: Sequence[Row]) -> Chart:
@@ -107,48 +127,60 @@ def _differences(sweep: Sweep, rows: Sequence[Row]) -> Chart:
 
 
 def _trade_off(sweep: Sweep, rows: Sequence[Row]) -> Chart:
+    """Return the saving against a QoS cost, with a curve for each policy."""
     cost = sweep.against
-    by_name: dict[str, list[Row]] = {}
-    for row in rows:
-        by_name.setdefault(row.name, []).append(row)
+    gain, gain_label = (
+        (SAVING, _saving_label(sweep)) if shares_no_sleep(sweep) else (POWER, POWER_LABEL)
+    )
+    lines: dict[str, list[Row]] = {}
+    for row in sorted(rows, key=lambda row: row.at(cost)):
+        lines.setdefault(row.name, []).append(row)
+    lines = {name: lines[name] for name in dict.fromkeys(row.name for row in rows)}
     front = sorted((row for row in rows if row.pareto), key=lambda row: row.at(cost))
 
     def points(some: Sequence[Row]) -> tuple[list[float], list[float]]:
-        return [row.at(cost) for row in some], [row.power_w for row in some]
+        return [row.at(cost) for row in some], [row.at(gain) for row in some]
 
     def draw(figure: Figure) -> None:
         axes, keys = figure.subplots(), []
-        for index, (name, own) in enumerate(by_name.items()):
-            x_width, y_width = ([row.ci95.get(p, 0) for row in own] for p in (cost, POWER))
-            axes.errorbar(*points(own), y_width, x_width, ls="", color=colour(index), lw=1)
-            marker = MARKERS[index % len(MARKERS)]
-            keys.append((axes.plot(*points(own), marker, color=colour(index), ms=6)[0], name))
+        style = "-" if len(sweep.paths) == 1 else ""
+        for index, (name, own) in enumerate(lines.items()):
+            x_width, y_width = ([row.ci95.get(p, 0) for row in own] for p in (cost, gain))
+            axes.errorbar(*points(own), y_width, x_width, ls="", color=colour(index), lw=0.8)
+            marker = MARKERS[index % len(MARKERS)] + style
+            keys.append((axes.plot(*points(own), marker, color=colour(index), ms=5)[0], name))
         del keys[MOST_LINES:]
         if len(front) > 1:
-            keys.append(
-                (axes.step(*points(front), where="post", color=GREY, zorder=1)[0], "Pareto front")
-            )
+            rings = axes.plot(*points(front), "o", ms=10, mfc="none", mec=GREY, zorder=1)
+            keys.append((rings[0], "Pareto front"))
         if missing := [row for row in rows if not row.met]:
             keys.append((axes.plot(*points(missing), **MISSED)[0], "misses QoS"))
-        for place, text in _front_labels(sweep, front).items():
-            axes.annotate(text, place, (4, 5), textcoords="offset points", size=8, color=INK)
-        axes.set(xlabel=_cost_label(sweep), ylabel=POWER_LABEL)
+        for place, text in labels.items():
+            axes.annotate(text, place, (6, -11), textcoords="offset points", size=8, color=INK)
+        axes.set(xlabel=_cost_label(cost), ylabel=gain_label)
+        costs = points(rows)[0]
+        if min(costs) > 0 and max(costs) > LOG_AXIS_RATIO * min(costs):
+            axes.set_xscale("log")
+            axes.xaxis.set_major_locator(LogLocator(subs=(1, 2, 5)))
         axes.margins(0.08)
+        plain_ticks(axes.xaxis)
         plain_ticks(axes.yaxis)
         legend(figure, keys)
 
-    is_labelled = bool(_front_labels(sweep, front))
-    caption = "Lower and further left is better. " + interval_note(sweep, rows, POWER, "Whiskers")
-    caption += f" Labels give {sweep.paths[0]}." if is_labelled else ""
-    data = {**row_data(rows, [POWER, cost]), "pareto": [row.pareto for row in rows]}
-    return Chart("pareto", f"Power against {COSTS[cost].label}", caption, data, draw)
+    labels = _front_labels(sweep, front, gain)
+    caption = f"{'Higher' if gain == SAVING else 'Lower'} and further left is better. "
+    caption += interval_note(sweep, rows, gain, "Whiskers")
+    caption += f" Labels give: {axis_label(sweep.paths[0])}." if labels else ""
+    data = row_data(rows, list(dict.fromkeys([POWER, gain, cost])))
+    title = f"{'Saving' if gain == SAVING else 'Power'} against {COSTS[cost].label}"
+    return Chart("pareto", title, caption, {**data, "pareto": [row.pareto for row in rows]}, draw)
 
 
-def _front_labels(sweep: Sweep, front: Sequence[Row]) -> Mapping[tuple[float, float], str]:
+def _front_labels(sweep: Sweep, front: Sequence[Row], gain: str) -> dict[tuple[float, float], str]:
     """Return the varied value at each point of the front that has room for it."""
     if not sweep.front_asked or len(sweep.paths) != 1 or not front:
         return {}
-    places = np.array([(row.at(sweep.against), row.power_w) for row in front])
+    places = np.array([(row.at(sweep.against), row.at(gain)) for row in front])
     room, labels, last = np.ptp(places, axis=0) / 25, {}, None
     for row, place in zip(front, places, strict=True):
         if last is None or (abs(place - last) > room).any():

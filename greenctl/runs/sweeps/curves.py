@@ -67,7 +67,7 @@ class Arrangement:
 
 
 def row_data(rows: Sequence[Row], paths: Sequence[str]) -> Columns:
-    """Return some figures of each row, with their intervals."""
+    """Return some metrics of each row, with their intervals."""
     return {
         "variant": [row.name for row in rows],
         **{path: [row.values[path] for row in rows] for path in rows[0].values},
@@ -103,7 +103,7 @@ def curves(sweep: Sweep, name: str, title: str, path: str, y_label: str) -> Char
             for index, line in enumerate(lines[:MOST_LINES]):
                 points = [(places[row.values[arrangement.x]], row) for row in by_line.get(line, ())]
                 keys[line] = _draw_line(axes, sorted(points, key=lambda pair: pair[0]), path, index)
-            axes.set(title=short(panel, 44), xlabel=_axis_label(arrangement.x))
+            axes.set(title=short(panel, 44), xlabel=axis_label(arrangement.x))
             _scale_x(axes, xs)
         for axes in grid[::3]:
             axes.set_ylabel(y_label)
@@ -151,7 +151,7 @@ def _scale_x(axes: Axes, xs: Sequence[Any]) -> None:
     plain_ticks(axes.xaxis)
 
 
-def _axis_label(path: str) -> str:
+def axis_label(path: str) -> str:
     """Return `Deadline (ms), downloader` for ue_types.downloader.deadline_ms."""
     *above, key = split_path(path) or (path,)
     stem, _, ending = key.rpartition("_")

@@ -1,8 +1,9 @@
 """What `compare` and `sweep` give. A comparison is a sweep in which no path is varied."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any, Literal
 
+from greenctl.reporting.verdicts import Standing, best_of
 from greenctl.studies import STUDIES
 from greenctl.support.documents import Document, Part
 
@@ -12,7 +13,7 @@ Value = bool | int | float | str
 Scalars = dict[str, bool | int | float]
 COSTS = {cost.path: cost for study in STUDIES.values() for cost in study.trade_off.costs.values()}
 """What energy can be traded against, by report path."""
-POWER = "energy.mean_power_w"
+POWER, SAVING = "energy.mean_power_w", "energy.saving_pct"
 
 
 class Metrics(Part):
@@ -20,6 +21,7 @@ class Metrics(Part):
 
     energy: Scalars | None = None
     qos: Scalars | None = None
+    load: Scalars | None = None
     ris: Scalars | None = None
     backtest: Scalars | None = None
     training: Scalars | None = None
@@ -96,13 +98,13 @@ class Row(Metrics, Setting):
     """The row in the same place that the saving is against."""
     saving_vs_reference_pct: float
     best: str | None = None
-    """The row in the same place that draws least while it meets QoS, a bound apart."""
+    """The row in the same place that is best while it meets QoS, a bound apart."""
     excess_power_w: float | None = None
     """This row's power less the best one's."""
     excess_power_ci95_w: float | None = None
     """From differences on the same traffic, so tighter than either row's own."""
     pareto: bool
-    """No other row has both less power and less of `against`."""
+    """No other row is clearly better in power or in `against`, and as good in the other."""
 
     @property
     def power_w(self) -> float:
@@ -111,6 +113,20 @@ class Row(Metrics, Setting):
     @property
     def met(self) -> bool:
         return not self.seeds_missing_qos
+
+    @property
+    def standing(self) -> Standing:
+        ranked_w = self.at(STUDIES[self.study].trade_off.ranked_by)
+        return Standing(self.power_w if ranked_w is None else ranked_w, self.met)
+
+
+def best_row(rows: Sequence[Row]) -> Row | None:
+    """Return the row to prefer. A bound competes only if nothing else meets QoS."""
+    for bounds_too in (False, True):
+        rivals = {str(n): row for n, row in enumerate(rows) if bounds_too or not row.is_bound}
+        if best := best_of({key: row.standing for key, row in rivals.items()}):
+            return rivals[best]
+    return None
 
 
 class Lever(Part):
@@ -178,8 +194,8 @@ def _identity(setting: Setting) -> dict[str, Any]:
     return named | setting.values
 
 
-def _repeatable(figures: Metrics) -> dict[str, Any]:
-    return {path: value for path, value in figures.by_path() if not path.endswith(".seconds")}
+def _repeatable(metrics: Metrics) -> dict[str, Any]:
+    return {path: value for path, value in metrics.by_path() if not path.endswith(".seconds")}
 
 
 def _columns(records: list[dict[str, Any]]) -> dict[str, list[Any]]:

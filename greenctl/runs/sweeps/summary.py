@@ -3,6 +3,7 @@
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import permutations
 from statistics import fmean
 from typing import Any, Literal
@@ -10,9 +11,11 @@ from typing import Any, Literal
 from greenctl.reporting.energy import saving_pct
 from greenctl.reporting.intervals import half_width_95
 from greenctl.reporting.report import Report
+from greenctl.runs.sweeps.front import pareto_front
 from greenctl.runs.sweeps.report import (
     COSTS,
     POWER,
+    SAVING,
     Lever,
     Metrics,
     Plan,
@@ -21,12 +24,12 @@ from greenctl.runs.sweeps.report import (
     Row,
     Setting,
     Sweep,
+    best_row,
 )
 from greenctl.studies import STUDIES
-from greenctl.support.wording import quoted
 
-_POWER_CI = "energy.mean_power_ci95_w"
-_WITH_INTERVALS = (POWER, "energy.saving_pct", "ris.net_saving_w", *COSTS)
+_INTERVAL = "_ci95"
+"""Marks the half-width of a metric, before its unit: `mean_power_ci95_w`."""
 _MOST_PAIRED = 50
 
 
@@ -34,7 +37,7 @@ _MOST_PAIRED = 50
 class Measured:
     """What a sweep keeps of one report."""
 
-    figures: Metrics
+    metrics: Metrics
     replication_power_w: Sequence[float]
     warnings: Sequence[str]
 
@@ -47,11 +50,11 @@ class Measured:
             if part is not None
         }
         replications = getattr(report, "replication_power_w", ())
-        misses = (
-            f"{quoted(name)} has {late_pct:.3g}% late, though all packets together keep the limit"
-            for name, late_pct in getattr(report.qos, "hidden_misses", {}).items()
-        )
-        return cls(Metrics(**scalars), replications, [*(report.warnings or ()), *misses])
+        warnings = [
+            *(report.warnings or ()),
+            *(f"assumed: {each}" for each in report.assumptions or ()),
+        ]
+        return cls(Metrics(**scalars), replications, warnings)
 
 
 @dataclass(frozen=True)
@@ -62,12 +65,26 @@ class _Sample:
     by_seed: dict[int, Measured]
 
     def values(self, path: str) -> list[Any]:
-        found = (measured.figures.at(path) for measured in self.by_seed.values())
+        found = (measured.metrics.at(path) for measured in self.by_seed.values())
         return [value for value in found if value is not None]
 
     @property
     def power_w(self) -> float:
         return fmean(self.values(POWER))
+
+    @cached_property
+    def intervals(self) -> dict[str, float]:
+        """Half-widths by path: over the seeds, or with one seed those that its report gives."""
+        first, *others = self.by_seed.values()
+        stated = dict(first.metrics.by_path())
+        if not others:
+            return {
+                p.replace(_INTERVAL, ""): width for p, width in stated.items() if _INTERVAL in p
+            }
+        trade_off = STUDIES[self.point.study].trade_off
+        paths = dict.fromkeys([POWER, SAVING, "ris.net_saving_w", *COSTS, *trade_off.columns])
+        widths = {path: half_width_95(self.values(path)) for path in paths}
+        return {path: width for path, width in widths.items() if width is not None}
 
     @property
     def met(self) -> bool:
@@ -84,7 +101,13 @@ def summarize(plan: Plan, measured: Mapping[str, Measured]) -> Sweep:
     costs = STUDIES[plan.points[0].study].trade_off.costs
     against = costs[plan.against or next(iter(costs))].path
     rows = [row for samples in rivals for row in _rows(samples)]
-    front = pareto_front([_trade(row, against) for row in rows])
+    samples = [sample for place in rivals for sample in place]
+
+    def noise(one: int, other: int) -> tuple[float, float]:
+        pair = samples[one], samples[other]
+        return _noise(*pair, against), _noise(*pair, POWER)
+
+    front = pareto_front([_trade(row, against) for row in rows], noise)
     paths = list(plan.points[0].values)
     return Sweep(
         kind=plan.kind,
@@ -98,17 +121,6 @@ def summarize(plan: Plan, measured: Mapping[str, Measured]) -> Sweep:
         points=[_point(point, measured.get(point.folder)) for point in plan.points],
         warnings=_warnings(plan, measured) or None,
     )
-
-
-def pareto_front(trades: Sequence[tuple[float, float] | None]) -> set[int]:
-    """Return the indices of the pairs that no other pair beats in one part and matches in both."""
-    front: set[int] = set()
-    best = (math.inf, math.inf)
-    for trade, index in sorted((trade, i) for i, trade in enumerate(trades) if trade is not None):
-        if trade[1] < best[1] or trade == best:
-            front.add(index)
-            best = trade
-    return front
 
 
 def _trade(row: Row, against: str) -> tuple[float, float] | None:
@@ -128,7 +140,7 @@ def _point(point: PlannedPoint, measured: Measured | None) -> Point:
     status = "done" if measured else "failed" if point.error else "pending"
     return Point(
         **_setting(point),
-        **dict(measured.figures if measured else ()),
+        **dict(measured.metrics if measured else ()),
         seed=point.seed,
         status=status,
         error=None if measured else point.error,
@@ -141,57 +153,65 @@ def _rows(samples: Sequence[_Sample]) -> list[Row]:
     # Every run states its saving against no-sleep. Otherwise the first row is the reference.
     baselines = {STUDIES[sample.point.study].baseline for sample in samples} - {"no-sleep"}
     reference = next((s for s in samples if s.point.policy in baselines), samples[0])
-    meeting = (sample for sample in samples if sample.met)
-    best = min(meeting, key=lambda s: (s.point.is_bound, s.power_w), default=None)
-    return [
+    rows = [
         Row(
             **_setting(sample.point),
             **_means(sample),
             seeds=list(sample.by_seed),
-            seeds_missing_qos=[s for s, m in sample.by_seed.items() if not m.figures.at("qos.met")],
-            ci95=_intervals(sample),
+            seeds_missing_qos=[s for s, m in sample.by_seed.items() if not m.metrics.at("qos.met")],
+            ci95=sample.intervals,
             reference=reference.point.name,
             saving_vs_reference_pct=saving_pct(sample.power_w, reference.power_w),
-            best=best.point.name if best else None,
-            excess_power_w=sample.power_w - best.power_w if best else None,
-            excess_power_ci95_w=_paired_ci95(sample, best) if best else None,
             pareto=False,
         )
         for sample in samples
     ]
+    if (chosen := best_row(rows)) is None:
+        return rows
+    best = samples[rows.index(chosen)]
+    return [
+        row.model_copy(
+            update={
+                "best": chosen.name,
+                "excess_power_w": sample.power_w - best.power_w,
+                "excess_power_ci95_w": _paired_ci95(sample, best),
+            }
+        )
+        for row, sample in zip(rows, samples, strict=True)
+    ]
 
 
 def _means(sample: _Sample) -> dict[str, Any]:
-    paths = (path for measured in sample.by_seed.values() for path, _ in measured.figures.by_path())
+    paths = (path for measured in sample.by_seed.values() for path, _ in measured.metrics.by_path())
     parts: dict[str, Any] = {}
     for path in dict.fromkeys(paths):
         values, (part, key) = sample.values(path), path.split(".")
-        if path == _POWER_CI:
+        if _INTERVAL in path:
             continue
         if len(set(values)) == 1:
             mean = values[0]
         else:
             mean = all(values) if isinstance(values[0], bool) else fmean(values)
         parts.setdefault(part, {})[key] = mean
-    if (width := _intervals(sample).get(POWER)) is not None:
+    if (width := sample.intervals.get(POWER)) is not None:
         parts["energy"]["mean_power_ci95_w"] = width
     return parts
 
 
-def _intervals(sample: _Sample) -> dict[str, float]:
-    if len(sample.by_seed) == 1:
-        return dict(zip([POWER], sample.values(_POWER_CI), strict=False))
-    widths = {path: half_width_95(sample.values(path)) for path in _WITH_INTERVALS}
-    return {path: width for path, width in widths.items() if width is not None}
+def _noise(one: _Sample, other: _Sample, path: str) -> float:
+    """Return the half-width of a difference: paired where that is possible, which is tighter."""
+    paired = _paired_ci95(one, other, path)
+    unpaired = math.hypot(one.intervals.get(path, 0), other.intervals.get(path, 0))
+    return unpaired if paired is None else paired
 
 
-def _paired_ci95(one: _Sample, other: _Sample) -> float | None:
-    """Return the half-width of the difference in power: by seed, or for one seed by replication."""
+def _paired_ci95(one: _Sample, other: _Sample, path: str = POWER) -> float | None:
+    """Return the half-width of a difference: by seed, or for one seed's power by replication."""
     if one is other or one.by_seed.keys() != other.by_seed.keys():
         return None
     ours, theirs = (
-        sample.values(POWER)
-        if len(sample.by_seed) > 1
+        sample.values(path)
+        if len(sample.by_seed) > 1 or path != POWER
         else next(iter(sample.by_seed.values())).replication_power_w
         for sample in (one, other)
     )

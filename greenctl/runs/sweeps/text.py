@@ -10,20 +10,13 @@ from rich.text import Text
 from greenctl.reporting.amounts import difference, four_digits, half_width
 from greenctl.reporting.console import BAD, CAUTION, FAINT, GOOD, plain, table
 from greenctl.runs.sweeps.labels import baseline_of, label, shares_no_sleep, short_paths, value_text
-from greenctl.runs.sweeps.report import POWER, Lever, Row, Sweep
+from greenctl.runs.sweeps.report import POWER, SAVING, Lever, Row, Sweep
 from greenctl.runs.sweeps.verdict import verdict
 from greenctl.studies import STUDIES
 from greenctl.support.wording import counted
 
 MOST_ROWS = 200
 MOST_FAILURES = 10
-_QOS_COLUMNS = {
-    "qos.late_pct": ("late", "{:.3f}%"),
-    "qos.delay_mean_ms": ("mean ms", "{:,.1f}"),
-    "qos.delay_p99_ms": ("p99 ms", "{:,.1f}"),
-    "qos.shortfall_pct": ("short", "{:.2f}%"),
-    "qos.worst_cell_shortfall_pct": ("worst cell", "{:.2f}%"),
-}
 Column = Callable[[Row], str | Text]
 
 
@@ -61,7 +54,7 @@ def _rows(sweep: Sweep, rows: Sequence[Row]) -> Table:
     if any(row.name != row.policy for row in rows):
         texts.append(("variant", lambda row: row.name))
     texts.append(("policy", lambda row: row.policy))
-    columns = [*texts, *_figure_columns(sweep, rows)]
+    columns = [*texts, *_metric_columns(sweep, rows)]
     result = table(*(header for header, _ in columns), text_columns=len(texts))
     for row in rows:
         cells = (column(row) for _, column in columns)
@@ -77,25 +70,38 @@ def _value_column(path: str) -> Column:
     return lambda row: value_text(row.values[path])
 
 
-def _figure_column(path: str, form: str) -> Column:
-    return lambda row: "-" if row.at(path) is None else form.format(row.at(path))
+def _metric_column(path: str, form: str) -> Column:
+    """A form that ends in ± shows the interval too, where there is one."""
+
+    def text(row: Row) -> str:
+        if row.at(path) is None:
+            return "-"
+        width = row.ci95.get(path) if form.endswith("±") else None
+        interval = f" ± {half_width(width)}" if width else ""
+        return form.removesuffix("±").format(row.at(path)) + interval
+
+    return text
 
 
-def _figure_columns(sweep: Sweep, rows: Sequence[Row]) -> Iterator[tuple[str, Column]]:
+def _metric_columns(sweep: Sweep, rows: Sequence[Row]) -> Iterator[tuple[str, Column]]:
     yield "power W", lambda row: four_digits(row.power_w)
     if any(POWER in row.ci95 for row in rows):
         yield "± 95%", lambda row: half_width(row.ci95.get(POWER))
     if not shares_no_sleep(sweep):
         yield f"vs {rows[0].reference}", partial(_saving_against, rows[0].reference)
     else:
-        yield "saving", _figure_column("energy.saving_pct", "{:.1f}%")
+        yield "saving", _metric_column(SAVING, "{:.1f}%±")
     if not sweep.paths and len(rows) > 1 and any(row.best for row in rows):
         yield "above best W", _excess
-    for path, (header, form) in _QOS_COLUMNS.items():
-        if any(row.at(path) is not None for row in rows):
-            yield header, _figure_column(path, form)
+    studies = (STUDIES[name] for name in dict.fromkeys(row.study for row in rows))
+    columns = {path: each for study in studies for path, each in study.trade_off.columns.items()}
+    for path, (header, form) in columns.items():
+        values = [row.at(path) for row in rows if row.at(path) is not None]
+        # A count, such as of users without coverage, takes a column only where there are some.
+        if any(values) or (values and not path.endswith("_count")):
+            yield header, _metric_column(path, form)
     if sweep.paths and any(row.at("ris.net_saving_w") is not None for row in rows):
-        yield "surface nets W", _figure_column("ris.net_saving_w", "{:+.3f}")
+        yield "surface nets W", _metric_column("ris.net_saving_w", "{:+.3f}")
     yield "QoS", _qos
     if sweep.front_asked:
         yield "front", lambda row: "*" * row.pareto

@@ -7,13 +7,12 @@ from rich.text import Text
 from greenctl.reporting.amounts import difference, four_digits
 from greenctl.reporting.console import BAD, CAUTION, GOOD, plain
 from greenctl.runs.sweeps.labels import baseline_of, label, shares_no_sleep
-from greenctl.runs.sweeps.report import COSTS, Row, Sweep
+from greenctl.runs.sweeps.report import COSTS, Row, Sweep, best_row
 from greenctl.support.wording import counted
 
 
 def verdict(sweep: Sweep) -> Iterator[Text]:
-    meeting = (row for row in sweep.rows if row.met)
-    best = min(meeting, key=lambda row: (row.is_bound, row.power_w), default=None)
+    best = best_row(sweep.rows)
     if not sweep.rows:
         yield plain(f"{sweep.scenario}: no run has finished", BAD)
     elif sweep.paths or sweep.front_asked:
@@ -26,11 +25,20 @@ def verdict(sweep: Sweep) -> Iterator[Text]:
             saving, reference = best.at("energy.saving_pct"), baseline_of(best)
         against = f", {abs(saving):.1f}% {'less' if saving >= 0 else 'more'} than {reference}"
         yield Text.assemble(
-            plain(f"{sweep.scenario}: {best.name} draws least while meeting QoS", "bold"),
+            plain(f"{sweep.scenario}: {best.name} {_merit(sweep, best)}", "bold"),
             plain(f": {four_digits(best.power_w)} W" + against * (best.name != reference)),
         )
         yield from _margin(sweep, best)
         yield from _surfaces(sweep, best)
+
+
+def _draws_least(sweep: Sweep, best: Row) -> bool:
+    return all(row.power_w >= best.power_w for row in sweep.rows if row.met and not row.is_bound)
+
+
+def _merit(sweep: Sweep, best: Row) -> str:
+    merit = "draws least" if _draws_least(sweep, best) else "is best for power and throughput"
+    return f"{merit} while meeting QoS"
 
 
 def _sweep_verdict(sweep: Sweep, best: Row | None) -> Iterator[Text]:
@@ -40,7 +48,8 @@ def _sweep_verdict(sweep: Sweep, best: Row | None) -> Iterator[Text]:
         f", from {four_digits(min(powers))} to {four_digits(max(powers))} W",
     )
     if best is not None:
-        yield plain(f"Least power while meeting QoS: {label(best)}")
+        merit = "Least power" if _draws_least(sweep, best) else "Best for power and throughput"
+        yield plain(f"{merit} while meeting QoS: {label(best)}")
     if missing := sum(not row.met for row in sweep.rows):
         yield plain(f"QoS is missed in {missing:,} of them", CAUTION)
     front = sorted((row for row in sweep.rows if row.pareto), key=lambda row: -row.power_w)
@@ -57,13 +66,18 @@ def _sweep_verdict(sweep: Sweep, best: Row | None) -> Iterator[Text]:
 def _margin(sweep: Sweep, best: Row) -> Iterator[Text]:
     rivals = (row for row in sweep.rows if row.met and not row.is_bound)
     rivals = (row for row in rivals if row.best == best.name != row.name)
-    if (second := min(rivals, key=lambda row: row.power_w, default=None)) is None:
+    if (second := min(rivals, key=lambda row: row.standing.power_w, default=None)) is None:
         return
     excess_w, width = second.excess_power_w or 0, second.excess_power_ci95_w
     if not excess_w:
         yield plain(f"{second.name} draws the same")
-    elif width is not None and excess_w <= width:
+    elif width is not None and abs(excess_w) <= width:
         yield plain(f"{second.name} is within sampling noise of it", CAUTION)
+    elif excess_w < 0:
+        yield plain(
+            f"{second.name} draws {difference(-excess_w, width)} W less, "
+            "which does not pay for the throughput that it loses"
+        )
     else:
         yield plain(f"The next is {second.name}, which draws {difference(excess_w, width)} W more")
 
