@@ -23,8 +23,8 @@ def neighbour_errors(scenario: Scenario, sending_share: float) -> list[Result]:
     """Compare each user's SINR with that over all pairs, while random cells send."""
     steps = compile_in_steps(scenario, ())
     network, links, cells = steps.network, steps.network.links, len(steps.deployment.cells)
-    air = ChannelGains(steps.deployment, steps.transmitters, cells_heard=cells)
-    gain = air.signals(air.tiers[0], steps.population, slice(None)).gain
+    gains = ChannelGains(steps.deployment, steps.transmitters, cells_heard=cells)
+    gain = gains.signals(gains.tiers[0], steps.population, slice(None)).gain
     radio = steps.transmitters
     all_snr = (gain * radio.tx_w / radio.layers / radio.noise_w)[links.cell[:, 0] >= 0]
     own = np.arange(cells) == all_snr.argmax(axis=1)[:, None]

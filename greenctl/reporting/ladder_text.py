@@ -53,8 +53,8 @@ def _carrier(carrier: CarrierView) -> str:
 
 def _ladder(view: LadderView) -> RenderableType:
     grids = ["Slots", "BWPs"] if view.bwps else ["Slots"]
-    figures = ["DL", "UL", "MHz", "Power (W)", "Capacity", "Bearers"]
-    rows = table("State", *grids, *figures, text_columns=1 + len(grids))
+    columns = ["DL", "UL", "MHz", "Power (W)", "Capacity", "Bearers"]
+    rows = table("State", *grids, *columns, text_columns=1 + len(grids))
     for state in view.states:
         layer = view.table[state.table_state]
         power = f"{state.power_w:.2f}"

@@ -1,4 +1,4 @@
-"""Compiled ladders as results, for `show` and for figures."""
+"""Compiled ladders as results, for `show` and for charts."""
 
 from collections.abc import Mapping
 

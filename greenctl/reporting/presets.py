@@ -71,8 +71,8 @@ def describe_preset(radio: Radio) -> PresetView:
 
 def preset_text(name: str, preset: PresetView) -> RenderableType:
     rows = table("Key", "Origin", "Value", text_columns=2)
-    for key, figure in preset.values.items():
-        value = figure.value if isinstance(figure.value, str) else f"{figure.value:,.5g}"
-        style = CAUTION if figure.origin == "assumed" else ""
-        rows.add_row(plain(key), plain(ORIGINS[figure.origin], style), plain(value))
+    for key, entry in preset.values.items():
+        value = entry.value if isinstance(entry.value, str) else f"{entry.value:,.5g}"
+        style = CAUTION if entry.origin == "assumed" else ""
+        rows.add_row(plain(key), plain(ORIGINS[entry.origin], style), plain(value))
     return Group(Text.assemble(plain(f"Preset of {name}", "bold"), f"  {preset.source}"), rows)

@@ -51,7 +51,7 @@ def _spacing(name: str, band: Band) -> Problem | None:
     if band.scs_khz in allowed:
         return None
     message = f"{owner} has no subcarrier spacing of {band.scs_khz:g} kHz"
-    return Problem("band-spacing", path, message, f"choose from {_figures(allowed)}")
+    return Problem("band-spacing", path, message, f"choose from {_numbers(allowed)}")
 
 
 def _width(name: str, band: Band) -> Problem | None:
@@ -67,12 +67,12 @@ def _width(name: str, band: Band) -> Problem | None:
     path, standard = ("bands", name, "bandwidth_mhz"), spectrum.rbs_by_width(name, band)
     if width not in standard:
         message = f"3GPP gives no RB count for {width:g} MHz at {spacing:g} kHz"
-        hint = f"choose from {_figures(list(standard))}, or " * bool(standard) + "state `rbs`"
+        hint = f"choose from {_numbers(list(standard))}, or " * bool(standard) + "state `rbs`"
         return Problem("band-width", path, message, hint)
     operating = spectrum.operating_band(name, band)
     if operating and operating.widths_mhz and width not in operating.widths_mhz:
         message = f"{width:g} MHz is not a listed width of band {spectrum.band_name(name, band)}"
-        hint = f"it has {_figures(list(operating.widths_mhz))}; state `rbs` to keep this width"
+        hint = f"it has {_numbers(list(operating.widths_mhz))}; state `rbs` to keep this width"
         return Problem("unusual-width", path, message, hint, "warning")
     return None
 
@@ -86,5 +86,5 @@ def _bwps(name: str, band: Band) -> Iterator[Problem]:
         yield Problem("bwp-overflow", ("bands", name, "bwps"), message, hint)
 
 
-def _figures(values: list[float]) -> str:
+def _numbers(values: list[float]) -> str:
     return ", ".join(f"{value:g}" for value in values)

@@ -22,7 +22,7 @@ def check(scenario: Scenario) -> Iterator[Problem]:
         yield from _frequencies(scenario)
         yield from _unused_channel_keys(scenario)
         yield from _synchronisation(scenario)
-        yield from _doubts(scenario)
+        yield from _likely_mistakes(scenario)
 
 
 def _essentials(scenario: Scenario) -> Iterator[Problem]:
@@ -94,7 +94,7 @@ def _unused_channel_keys(scenario: Scenario) -> Iterator[Problem]:
         yield Problem("no-effect", path, message, "remove it, or change `channel.model`", "warning")
 
 
-def _doubts(scenario: Scenario) -> Iterator[Problem]:
+def _likely_mistakes(scenario: Scenario) -> Iterator[Problem]:
     """Find what is allowed, but more likely a slip that changes the saving."""
     cells, in_use = packet_cells(scenario), _bands_by_flatness(scenario)
     for name in dict.fromkeys(cell.radio for cell in cells.values()):

@@ -29,7 +29,13 @@ class Antennas:
     elements: Ints
 
     def gain_db(self, cell: Ints, offset_m: Floats, height_m: Floats) -> Floats:
-        """Return the gain of `cell` toward points at [..., 2] `offset_m`. Arguments broadcast."""
+        """Return the gain in dBi of `cell` toward points at [..., 2] `offset_m`, which broadcast.
+
+        With phi the angle off the azimuth and theta the angle below the horizon, in degrees:
+
+            element = gain_dbi - min(12 (phi / beamwidth)^2 + 12 (theta / 65)^2, 30)
+            array   = sin^2(N x) / (N sin^2 x), with x = pi / 2 (sin theta - sin tilt)
+        """
         bearing_deg = np.degrees(np.arctan2(offset_m[..., 0], offset_m[..., 1]))
         aside_deg = bearing_deg - self.azimuth_deg[cell]
         aside_deg -= 360 * np.rint(aside_deg / 360)

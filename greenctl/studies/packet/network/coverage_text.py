@@ -23,8 +23,8 @@ def cells(packet: PacketView, most: int | None) -> RenderableType:
             f"The {BUSIEST_CELLS} busiest of {len(loads):,} cells; see --all. The median load is "
             f"{median(loads):.1f}%."
         )
-    figures = ("Tx dBm", "Users", "Offered", "Capacity", "Load")
-    rows = table("Cell", "Band", "Radio", *figures, text_columns=3)
+    columns = ("Tx dBm", "Users", "Offered", "Capacity", "Load")
+    rows = table("Cell", "Band", "Radio", *columns, text_columns=3)
     for name, cell in shown:
         radio = packet.radios[cell.radio].name
         rows.add_row(
@@ -50,14 +50,14 @@ def users(packet: PacketView, most: int | None) -> Iterator[RenderableType]:
         yield _spread(packet)
         notes.append(f"The {SLOWEST_USERS} slowest of {len(shown):,} users; see --all.")
         shown = sorted(shown, key=lambda item: item[1].rate_mbps or 0)[:SLOWEST_USERS]
-    figures = _figures(packet)
-    rows = table("User", "Cells, best first", *figures, text_columns=2)
+    columns = _link_columns(packet)
+    rows = table("User", "Cells, best first", *columns, text_columns=2)
     for name, user in shown:
         if not user.links:
             where = f"none at {user.x_m:,.0f}, {user.y_m:,.0f}{' indoors' * user.indoor}"
             rows.add_row(plain(name), plain(where, CAUTION))
             continue
-        values = (f"{_figure(user, key):,.1f}" for key in figures.values())
+        values = (f"{_link_value(user, key):,.1f}" for key in columns.values())
         rows.add_row(plain(name), plain(_cells_of(user, packet)), *values)
     notes.append("Figures are means for the best cell.")
     if any(len(radio.zoom) > 1 for radio in packet.radios):
@@ -78,7 +78,7 @@ def _cells_of(user: UserView, packet: PacketView) -> str:
     return ", ".join(names[:CELLS_NAMED]) + f" +{more}" * (more > 0)
 
 
-def _figures(packet: PacketView) -> dict[str, str]:
+def _link_columns(packet: PacketView) -> dict[str, str]:
     return {
         "Dist. m": "distance_m",
         "Gain dB": "gain_db",
@@ -88,15 +88,15 @@ def _figures(packet: PacketView) -> dict[str, str]:
     }
 
 
-def _figure(user: UserView, key: str) -> float:
+def _link_value(user: UserView, key: str) -> float:
     return float(getattr(user if key == "rate_mbps" else user.links[0], key))
 
 
 def _spread(packet: PacketView) -> RenderableType:
     covered = [user for user in packet.users.values() if user.links]
     rows = table("Covered users", "Least", *(f"{p}%" for p in PERCENTILES[1:-1]), "Most")
-    for label, key in _figures(packet).items():
-        values = sorted(_figure(user, key) for user in covered)
+    for label, key in _link_columns(packet).items():
+        values = sorted(_link_value(user, key) for user in covered)
         ranks = (max(math.ceil(p / 100 * len(values)) - 1, 0) for p in PERCENTILES)
         rows.add_row(label, *(f"{values[rank]:,.1f}" for rank in ranks))
     return rows

@@ -58,15 +58,17 @@ def find_links(
     cells_heard: int = CELLS_HEARD,
 ) -> tuple[Links, Floats]:
     """Return the links under full control, and each user's wall gain on its best carrier."""
-    air = ChannelGains(deployment, transmitters, cells_heard)
+    gains = ChannelGains(deployment, transmitters, cells_heard)
     stated_db = deployment.channel.coverage_snr_db
     least_snr = max(rate.min_sinr, 0 if stated_db is None else linear(stated_db))
     coverage = _Coverage.of(transmitters, least_snr)
-    step = 1 + _PAIRS_PER_BATCH // max(tier.neighbours.count for tier in air.tiers)
-    step = min(step, 1 + 20 * _PAIRS_PER_BATCH // sum(tier.neighbours.count for tier in air.tiers))
+    step = 1 + _PAIRS_PER_BATCH // max(tier.neighbours.count for tier in gains.tiers)
+    step = min(
+        step, 1 + 20 * _PAIRS_PER_BATCH // sum(tier.neighbours.count for tier in gains.tiers)
+    )
     batches = [
         _links_of(
-            [air.signals(tier, users, slice(start, start + step)) for tier in air.tiers],
+            [gains.signals(tier, users, slice(start, start + step)) for tier in gains.tiers],
             transmitters,
             coverage,
             deployment.channel,
@@ -106,15 +108,15 @@ def _links_of(
 ) -> tuple[Links, Floats]:
     heard = Signals(*_joined(tiers, axis=1))
     received_w = heard.gain * transmitters.tx_w[heard.cell]
-    floor_w = (transmitters.noise_w * transmitters.layers)[heard.cell]
-    covered = coverage.covers(heard.cell, -1, heard.distance_m, received_w / floor_w)
+    noise_w = (transmitters.noise_w * transmitters.layers)[heard.cell]
+    covered = coverage.covers(heard.cell, -1, heard.distance_m, received_w / noise_w)
     starts = np.cumsum([0, *(tier.cell.shape[1] for tier in tiers[:-1])])
     user = np.arange(len(heard.cell))[:, None]
     columns, usable = _candidates(
         heard.cell, received_w, covered, starts, transmitters, coverage, channel.interference
     )
-    cell, floor_w = heard.cell[user, columns], floor_w[user, columns]
-    snr = received_w[user, columns] / floor_w
+    cell, noise_w = heard.cell[user, columns], noise_w[user, columns]
+    snr = received_w[user, columns] / noise_w
     can_send = transmitters.cells.rate_scale_hz[heard.cell] > 0
     interferer, interferer_w, distant_w = (
         _interferers(
@@ -129,8 +131,8 @@ def _links_of(
         path_gain=heard.gain[user, columns],
         min_zoom=coverage.min_zoom(cell, heard.distance_m[user, columns], snr),
         interferer=interferer,
-        interferer_snr=interferer_w / floor_w[..., None],
-        distant_snr=distant_w / floor_w,
+        interferer_snr=interferer_w / noise_w[..., None],
+        distant_snr=distant_w / noise_w,
     )
     return links, heard.wall_gain[user, columns][:, 0]
 
@@ -147,7 +149,7 @@ def _candidates(
     """Return the [B, K] columns of the best cells, best first, and which of them are usable."""
     strength = received_w * (transmitters.bias / transmitters.noise_w)[cell] * covered
     # On one carrier this ranks by strength. Across carriers it lets a wide one beat a narrow one.
-    merit = _widest_by_carrier(transmitters)[cell] * np.log1p(strength)
+    shannon_rate = _widest_by_carrier(transmitters)[cell] * np.log1p(strength)
     widths = np.diff(tier_starts, append=cell.shape[1])
 
     def tier_best(values: Floats) -> Floats:
@@ -155,16 +157,17 @@ def _candidates(
 
     has_radius = np.isfinite(coverage.radius_m[:, -1])
     strongest = tier_best(strength)
-    worthwhile = has_radius[cell] | (strength * linear(CANDIDATE_WINDOW_DB) >= strongest)
+    in_window = has_radius[cell] | (strength * linear(CANDIDATE_WINDOW_DB) >= strongest)
     if not interference:
-        worthwhile |= 2 * merit >= tier_best(merit)
-    usable = covered & worthwhile
+        in_window |= 2 * shannon_rate >= tier_best(shannon_rate)
+    usable = covered & in_window
     # Each tier's best cell goes first, so that a coverage layer can always take a user over.
-    head_start = 2 * merit.max(axis=1, keepdims=True) * (strength == strongest)
+    above_any_rate = 2 * shannon_rate.max(axis=1, keepdims=True)
+    priority = shannon_rate + above_any_rate * (strength == strongest)
     count = min(max(CANDIDATES, 2 * len(widths)), MOST_CANDIDATES)
-    chosen = _largest((merit + head_start) * usable, MOST_CANDIDATES if has_radius.any() else count)
+    chosen = _largest(priority * usable, MOST_CANDIDATES if has_radius.any() else count)
     user = np.arange(len(cell))[:, None]
-    columns = chosen[user, _largest((merit * usable)[user, chosen], chosen.shape[1])]
+    columns = chosen[user, _largest((shannon_rate * usable)[user, chosen], chosen.shape[1])]
     return columns, usable[user, columns]
 
 

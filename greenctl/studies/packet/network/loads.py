@@ -31,9 +31,9 @@ class Loads:
     """[C] the share of the time that the cell needs. Above 1 its queues grow without end."""
 
 
-def by_user(network: PacketNetwork, figure: str) -> Floats:
-    """Return [U] a figure of each user's type."""
-    return np.array([getattr(kind, figure) for kind in network.user_types])[network.users.type]
+def by_user(network: PacketNetwork, field: str) -> Floats:
+    """Return [U] a field of each user's type."""
+    return np.array([getattr(kind, field) for kind in network.user_types])[network.users.type]
 
 
 def tx_ratios(network: PacketNetwork, cell: Ints, zoom: Ints) -> Floats:
@@ -50,7 +50,13 @@ def nominal_zooms(network: PacketNetwork) -> Ints:
 
 
 def estimate_loads(network: PacketNetwork) -> Loads:
-    """Solve for loads and interference together: a cell disturbs others while it is busy."""
+    """Solve for loads and interference together: a cell disturbs others while it is busy.
+
+    This is the load-coupling fixed point, iterated from an empty network:
+
+        load[c] = sum over c's users of offered bit/s / rate(SINR)
+        SINR    = snr / (1 + sum over other cells j of busy[j] x interferer_snr[j])
+    """
     cells, links = network.cells, network.links
     user = np.flatnonzero(links.cell[:, 0] >= 0)
     cell = links.cell[user, 0]

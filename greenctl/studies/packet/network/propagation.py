@@ -33,7 +33,7 @@ class Propagation:
 
 
 def power_law_loss_db(channel: Channel, paths: Paths) -> Floats:
-    """Return a loss that is 0 dB up to 1 m."""
+    """Return 10 x exponent x lg(distance / 1 m) in dB, and 0 dB up to 1 m."""
     return 10 * channel.exponent * np.log10(np.maximum(paths.distance_m, 1))
 
 
@@ -77,7 +77,7 @@ def linear(db: float) -> float:
 
 
 def noise_w(channel: Channel, bandwidth_hz: float) -> float:
-    """Return the noise power at a user."""
+    """Return a user's noise in W: -174 dBm/Hz + noise figure + 10 lg(bandwidth), or as stated."""
     if channel.noise_dbm is not None:
         return linear(channel.noise_dbm - 30)
     return linear(THERMAL_NOISE_DBM_PER_HZ + channel.noise_figure_db - 30) * bandwidth_hz

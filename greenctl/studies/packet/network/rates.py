@@ -30,7 +30,10 @@ def compile_rate(channel: Channel) -> RateModel:
 
 
 def efficiency(rate: RateModel, sinr: Floats) -> Floats:
-    """Return bit/s/Hz at a fixed SINR."""
+    """Return one layer's bit/s/Hz at a linear SINR of any shape (TR 36.942 annex A.1).
+
+    efficiency = min(attenuation x log2(1 + SINR), max_efficiency), and 0 below min_sinr
+    """
     capped = np.minimum(rate.attenuation * np.log2(1 + sinr), rate.max_efficiency)
     return np.where(sinr < rate.min_sinr, 0.0, capped)
 
@@ -46,5 +49,5 @@ def faded_efficiency(rate: RateModel, sinr: Floats) -> tuple[Floats, Floats]:
     if not rate.rayleigh:
         return np.maximum(efficiency(rate, sinr), LEAST_EFFICIENCY), np.zeros_like(sinr)
     at, grid = np.log(np.maximum(sinr, _SINR_GRID[0])), np.log(_SINR_GRID)
-    mean, deviation = (np.interp(at, grid, figure) for figure in _over_fading(rate))
+    mean, deviation = (np.interp(at, grid, values) for values in _over_fading(rate))
     return np.maximum(mean, LEAST_EFFICIENCY), deviation

@@ -45,8 +45,8 @@ def _tables(packet: PacketView, everything: bool) -> list[RenderableType]:
 def _surfaces(packet: PacketView, most_rows: int | None) -> RenderableType:
     result = table("Surface", "x m", "y m", "Elements", "Power W")
     for name, ris in list(packet.surfaces.items())[:most_rows]:
-        figures = f"{ris.x_m:,.1f}", f"{ris.y_m:,.1f}", f"{ris.elements:,}", f"{ris.power_w:,.3f}"
-        result.add_row(plain(name), *figures)
+        columns = f"{ris.x_m:,.1f}", f"{ris.y_m:,.1f}", f"{ris.elements:,}", f"{ris.power_w:,.3f}"
+        result.add_row(plain(name), *columns)
     return Group(result, plain("The link budgets above are those of the direct paths.", FAINT))
 
 
@@ -96,8 +96,8 @@ def _radio(packet: PacketView, index: int) -> RenderableType:
 
 
 def _user_types(packet: PacketView) -> RenderableType:
-    figures = ("Users", "Bytes", "Every ms", "Mbit/s each", "Deadline ms")
-    rows = table("UE type", "Traffic", *figures, text_columns=2)
+    columns = ("Users", "Bytes", "Every ms", "Mbit/s each", "Deadline ms")
+    rows = table("UE type", "Traffic", *columns, text_columns=2)
     for name, kind in packet.ue_types.items():
         rows.add_row(
             plain(name),

@@ -54,7 +54,11 @@ class BasicLoss:
 
 
 def uma_loss(paths: Paths) -> BasicLoss:
-    """Urban macro."""
+    """Urban macro (table 7.4.1-1), in dB, at a direct distance d and a frequency f.
+
+    LOS  = 28 + 22 lg d + 20 lg f, and 40 lg d beyond the breakpoint
+    NLOS = max(LOS, 13.54 + 39.08 lg d + 20 lg f - 0.6 (user height - 1.5))
+    """
     lg_d = lg(paths.direct_m)
     los = 28 + _two_slopes(paths, lg_d, 22, _uma_environment_height(paths))
     nlos = 13.54 + 39.08 * lg_d + 20 * lg(paths.ghz) - 0.6 * (paths.user_height_m - 1.5)
@@ -62,7 +66,11 @@ def uma_loss(paths: Paths) -> BasicLoss:
 
 
 def umi_loss(paths: Paths) -> BasicLoss:
-    """Urban micro, street canyon."""
+    """Urban micro, street canyon (table 7.4.1-1), in dB.
+
+    LOS  = 32.4 + 21 lg d + 20 lg f, and 40 lg d beyond the breakpoint
+    NLOS = max(LOS, 22.4 + 35.3 lg d + 21.3 lg f - 0.3 (user height - 1.5))
+    """
     lg_d = lg(paths.direct_m)
     los = 32.4 + _two_slopes(paths, lg_d, 21, np.ones(1))
     nlos = 22.4 + 35.3 * lg_d + 21.3 * lg(paths.ghz) - 0.3 * (paths.user_height_m - 1.5)
@@ -96,7 +104,7 @@ def _uma_environment_height(paths: Paths) -> Floats:
 
 
 def rma_loss(paths: Paths) -> BasicLoss:
-    """Rural macro, with 5 m buildings and 20 m streets."""
+    """Rural macro (table 7.4.1-1), in dB, with 5 m buildings and 20 m streets."""
     h, cell_m, user_m = _RURAL_BUILDING_M, paths.cell_height_m, paths.user_height_m
     breakpoint_m = 2 * np.pi * cell_m * user_m * paths.ghz / LIGHT_M_PER_NS
     beyond = paths.ground_m > breakpoint_m

@@ -37,7 +37,7 @@ class Transmitters:
 
 
 def compile_transmitters(scenario: Scenario, deployment: Deployment) -> Transmitters:
-    """Compile each kind of cell once, and spread the figures over the cells."""
+    """Compile each kind of cell once, and spread its values over the cells."""
     kinds: dict[object, tuple[int, CellTemplate]] = {}
     kind = np.array(
         [
@@ -49,8 +49,10 @@ def compile_transmitters(scenario: Scenario, deployment: Deployment) -> Transmit
     radios: dict[CompiledRadio, int] = {}
     radio = [radios.setdefault(compile_radio(scenario, cell), len(radios)) for cell in templates]
     carriers = _carriers(map(_slice, templates))
-    figures = np.array([_figures(scenario, deployment, cell) for cell in templates], dtype=float)
-    tx_w, layers, noise, downlink_hz, ghz, capacity_share, full_load_w = figures[kind].T.copy()
+    budgets = np.array(
+        [_link_budget(scenario, deployment, cell) for cell in templates], dtype=float
+    )
+    tx_w, layers, noise, downlink_hz, ghz, capacity_share, full_load_w = budgets[kind].T.copy()
     cells = Cells(
         names=tuple(cell.name for cell in deployment.cells),
         radio=np.array(radio)[kind],
@@ -73,7 +75,7 @@ def _kind(cell: CellTemplate) -> object:
     return _slice(cell), cell.radio, cell.layers, cell.sleep_table, cell.state, not cell.covered_by
 
 
-def _figures(
+def _link_budget(
     scenario: Scenario, deployment: Deployment, cell: CellTemplate
 ) -> tuple[float | None, ...]:
     band, radio = scenario.bands[cell.band], scenario.radios[cell.radio]
