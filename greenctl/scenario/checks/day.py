@@ -15,9 +15,6 @@ def check(scenario: Scenario) -> Iterator[Problem]:
         if isinstance(profile, list) and 0 < max(profile) <= 1:
             message = f"the profile peaks at {max(profile):g}% of the stated load"
             yield Problem("profile-fractions", path, message, "write 62 for 62%", "warning")
-        elif isinstance(profile, list) and not any(profile) and len(profiles) == 1:
-            if path[0] == "day" or len(scenario.ue_groups) == 1:
-                yield Problem("no-users", path, "the profile is 0 all day")
     if scenario.day is None:
         return
     if not profiles:
