@@ -28,9 +28,24 @@ if TYPE_CHECKING:
     from greenctl.support.documents import Part
 
 DEADLINE_FACTORS = (0.15, 0.25, 0.5, 0.75, 1, 1.5, 2.5, 5)
+THROUGHPUT_LOSSES_PCT = (5, 10, 20, 30, 45, 60)
+_THROUGHPUT_LOSS = "qos.throughput_loss_pct"
 
 
-def _deadline_axis(scenario: Scenario, cost: Cost) -> tuple[str, dict[float, dict[str, float]]]:
+def _limit_axis(scenario: Scenario, cost: Cost) -> tuple[str, dict[float, dict[str, float]]]:
+    if cost.path != _THROUGHPUT_LOSS:
+        return _deadline_axis(scenario)
+    key = "qos.max_throughput_loss_pct"
+    return key, {pct: {key: pct} for pct in THROUGHPUT_LOSSES_PCT}
+
+
+def _snapshot_limits(scenario: Scenario) -> dict[str, float]:
+    qos = scenario.qos
+    limits = {"qos.late_pct": qos.max_late_pct, _THROUGHPUT_LOSS: qos.max_throughput_loss_pct}
+    return {path: limit for path, limit in limits.items() if limit is not None}
+
+
+def _deadline_axis(scenario: Scenario) -> tuple[str, dict[float, dict[str, float]]]:
     """Scale all deadlines together. A single one is shown by its own value."""
     deadlines_ms = {
         path_text(("ue_types", name, "deadline_ms")): kind.allowed_delay_ms
@@ -59,16 +74,38 @@ class PacketStudy(Study):
             "delay": Cost("qos.delay_mean_ms", "mean delay", "ms", needs_qos_met=True),
             "p99": Cost("qos.delay_p99_ms", "99th-percentile delay", "ms", needs_qos_met=True),
             "late": Cost("qos.late_pct", "late packets", "%"),
+            "throughput": Cost(
+                _THROUGHPUT_LOSS,
+                "user-perceived throughput loss",
+                "%",
+                is_always_shown=True,
+            ),
         },
         follows_limit="tuned",
-        axis=_deadline_axis,
+        axis=_limit_axis,
+        ranked_by="qos.priced_power_w",
+        columns={
+            "qos.throughput_mbps": ("UPT", "{:,.1f}"),
+            "qos.user_throughput_p5_mbps": ("UPT p5", "{:,.1f}"),
+            "qos.throughput_loss_pct": ("UPT loss", "{:.1f}%±"),
+            "qos.uncovered_user_count": ("uncovered", "{:,.0f}"),
+            "qos.late_pct": ("late", "{:.3f}%"),
+            "qos.delay_mean_ms": ("mean ms", "{:,.1f}"),
+            "qos.delay_p99_ms": ("p99 ms", "{:,.1f}"),
+        },
     )
     snapshot = SnapshotPlan(
         policies=("wake-on-arrival", "tuned"),
-        metrics=("qos.late_pct", "qos.delay_mean_ms"),
+        metrics=(
+            "qos.late_pct",
+            "qos.delay_mean_ms",
+            "qos.throughput_mbps",
+            "qos.user_throughput_p5_mbps",
+            _THROUGHPUT_LOSS,
+        ),
         is_sampled=True,
         searched=("tuned",),
-        limits=lambda scenario: {"qos.late_pct": scenario.qos.max_late_pct},
+        limits=_snapshot_limits,
     )
 
     def is_in(self, scenario: Scenario) -> bool:
