@@ -3,6 +3,7 @@
 from greenctl.scenario.checks import (
     bands,
     counters,
+    day,
     layout,
     packet_study,
     radios,
@@ -16,6 +17,7 @@ from greenctl.scenario.checks import (
 TOPIC_CHECKS = (
     bands.check,
     counters.check,
+    day.check,
     layout.check,
     packet_study.check,
     radios.check,
