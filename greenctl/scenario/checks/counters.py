@@ -3,9 +3,10 @@
 import codecs
 from collections.abc import Iterator
 from datetime import date
+from graphlib import CycleError, TopologicalSorter
 from zoneinfo import ZoneInfo
 
-from greenctl.scenario.models.counters import Counters, Export, minutes_of_day, names_in
+from greenctl.scenario.models.counters import Counters, InventoryTable, minutes_of_day, names_in
 from greenctl.scenario.models.scenario import Scenario
 from greenctl.support.problems import KeyPath, Problem
 from greenctl.support.wording import quoted, suggestion
@@ -20,11 +21,14 @@ def check(scenario: Scenario) -> Iterator[Problem]:
         yield from _covering_cells_are_listed(scenario)
         return
     yield from _hours(counters)
+    yield from _covering_bands(scenario, counters)
     yield from _holidays(counters)
     yield from _timezone(counters)
-    yield from _encoding(counters, "counters")
+    yield from _encoding(counters.encoding, "counters")
+    if isinstance(counters.inventory, InventoryTable):
+        yield from _encoding(counters.inventory.encoding, "counters", "inventory")
     if energy is not None:
-        yield from _encoding(energy, "measured_energy")
+        yield from _encoding(energy.encoding, "measured_energy")
         if energy.cumulative and energy.unit == "w":
             message = "a running total is energy, and `w` is power"
             yield Problem(
@@ -34,6 +38,9 @@ def check(scenario: Scenario) -> Iterator[Problem]:
         message = "with `columns.available`, the load is used over available PRBs: a fraction"
         hint = "leave `load_unit` out, or state `fraction`"
         yield Problem("load-unit", ("counters", "load_unit"), message, hint)
+    if counters.columns.uplink_available and not counters.columns.uplink_load:
+        path = ("counters", "columns", "uplink_available")
+        yield Problem("needs-uplink-load", path, "`uplink_available` needs `uplink_load`")
     if counters.cell and counters.cell.radio_unit is not None:
         message = "a `radio_unit` in the default cell would put the whole fleet on one unit"
         path = ("counters", "cell", "radio_unit")
@@ -51,6 +58,23 @@ def _covering_cells_are_listed(scenario: Scenario) -> Iterator[Problem]:
                 path = ("cells", name, "covered_by", index)
                 message = f"{quoted(cover)} is not defined in `cells`"
                 yield Problem("unknown-name", path, message, suggestion(cover, scenario.cells))
+
+
+def _covering_bands(scenario: Scenario, counters: Counters) -> Iterator[Problem]:
+    covers = {band: names_in(names) for band, names in counters.covered_by.items()}
+    for band, names in covers.items():
+        for name in (name for name in (band, *names) if name not in scenario.bands):
+            message, hint = (
+                f"{quoted(name)} is not defined in `bands`",
+                suggestion(name, scenario.bands),
+            )
+            yield Problem("unknown-name", ("counters", "covered_by", band), message, hint)
+    try:
+        TopologicalSorter(covers).prepare()
+    except CycleError as error:
+        ring = error.args[1]
+        message = f"a band cannot cover itself: {' covers '.join(map(quoted, ring))}"
+        yield Problem("covers-itself", ("counters", "covered_by", ring[0]), message)
 
 
 def _hours(counters: Counters) -> Iterator[Problem]:
@@ -82,10 +106,10 @@ def _timezone(counters: Counters) -> Iterator[Problem]:
         yield Problem("unknown-timezone", ("counters", "timezone"), message, hint)
 
 
-def _encoding(export: Export, section: str) -> Iterator[Problem]:
+def _encoding(encoding: str | None, *section: str) -> Iterator[Problem]:
     try:
-        codecs.lookup(export.encoding or "utf-8")
+        codecs.lookup(encoding or "utf-8")
     except (LookupError, ValueError):
-        message = f"there is no encoding {quoted(export.encoding)}"
+        message = f"there is no encoding {quoted(encoding)}"
         hint = "write it as `cp1251`, `gb18030` or `shift_jis`"
-        yield Problem("unknown-encoding", (section, "encoding"), message, hint)
+        yield Problem("unknown-encoding", (*section, "encoding"), message, hint)

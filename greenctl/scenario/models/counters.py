@@ -11,6 +11,7 @@ from greenctl.scenario.models.plans import PlanSettings
 
 Names = Name | Annotated[list[Name], Field(min_length=1)]
 Days = Annotated[Number, Field(gt=0, le=3660)]
+AssumedKind = Literal["watts", "layers", "sleep_table", "covered_by", "blank"]
 _HOURS = re.compile(r"(\d\d?)(?::([0-5]\d))?\s*[-\u2013]\s*(\d\d?)(?::([0-5]\d))?")
 
 
@@ -32,7 +33,10 @@ class Export(Section):
     """What every table of periods states."""
 
     file: FilePath | Annotated[list[FilePath], Field(min_length=1)]
-    """The table: CSV, a workbook or Parquet. A list or a folder is read as one table."""
+    """The table: CSV, a workbook, Parquet, a zip archive or 3GPP performance XML.
+
+    A list or a folder is read as one table.
+    """
     time_format: Name | None = None
     """How times are written, as for strftime. Needed where day and month cannot be told apart."""
     time_marks: Literal["start", "end"] | None = None
@@ -41,6 +45,8 @@ class Export(Section):
     """A workbook's sheet. By default the one that has the columns."""
     encoding: Name | None = None
     """The text encoding, where it is not UTF-8, UTF-16 or Windows-1252."""
+    column_aliases: dict[Name, Names] = {}
+    """For a name under `columns`, what the files that lack it call that column."""
 
 
 class CounterColumns(Section):
@@ -59,9 +65,61 @@ class CounterColumns(Section):
     volume: Name | None = None
     """Traffic volume in any one unit. With it, offloaded traffic converts by volume, not RBs."""
     station: Names | None = None
-    """For `calibrate`: the station whose meter the cell is behind."""
+    """The cell's site: the station whose meter it is behind."""
+    sector: Names | None = None
+    """The cell's sector. Ids may repeat across sites if `station` is given too."""
+    band: Name | None = None
+    """The cell's entry under `bands`, by its name or its 3GPP band."""
+    availability: Name | None = None
+    """How much of the period the cell was in service. At 0 it was off, whatever `blank` says."""
+    uplink_load: Name | None = None
+    """Uplink PRB usage, as a fraction or in percent. It must fit on covering cells too."""
+    uplink_available: Name | None = None
+    """The uplink PRBs available. With it, `uplink_load` counts the PRBs used."""
+    throughput_mbps: Name | None = None
+    """Downlink user throughput. A header in kbit/s or bit/s is converted."""
     saving_modes: list[Name] = []
-    """For `calibrate`: how much of each period the cell spent in each energy-saving mode."""
+    """How much of each period the cell spent in each energy-saving mode: a share or a duration."""
+
+
+class InventoryColumns(Section):
+    """An inventory's column names. Several columns are joined with `/`."""
+
+    cell: Names = "cell"
+    """The cell's name, as in the export."""
+    site: Names | None = None
+    """Its site."""
+    sector: Names | None = None
+    """Its sector."""
+    band: Names | None = None
+    """Its entry under `bands`."""
+    radio: Names | None = None
+    """Its entry under `radios`."""
+    layers: Name | None = None
+    """Its MIMO layers."""
+    sleep_table: Names | None = None
+    """Its entry under `sleep_tables`, or `none`."""
+    radio_unit: Names | None = None
+    """The radio unit, where carriers share one."""
+    covered_by: Name | None = None
+    """The covering cells, or their bands in the same sector, separated by `;`."""
+    keep_on: Name | None = None
+    """Why this carrier must never be shut down, such as `NSA anchor`. Blank where it may."""
+    protected_hours: Name | None = None
+    """The cell's own times of day at full capacity, separated by `;`."""
+
+
+class InventoryTable(Section):
+    """An inventory with column names of its own. It may list cells that the export lacks."""
+
+    file: FilePath
+    """The table."""
+    columns: InventoryColumns = InventoryColumns()
+    """Which column holds what. One that has the key's own name needs no entry."""
+    sheet: Name | None = None
+    """A workbook's sheet. By default the one that has the columns."""
+    encoding: Name | None = None
+    """The text encoding, where it is not UTF-8, UTF-16 or Windows-1252."""
 
 
 class Thresholds(Section):
@@ -87,7 +145,10 @@ class Counters(PlanSettings, Export):
     period_min: Annotated[Number, Field(ge=1, le=1440)] | None = None
     """Average the rows into periods of this length. By default the export's own step."""
     holdout_days: Days | None = None
-    """The last days, kept for the backtest. By default a quarter of the whole days, from 1 to 7."""
+    """The last days, kept for the backtest.
+
+    By default a quarter of the whole days, from 2 to 7, and 1 in an export of under six days.
+    """
     blank: Literal["unknown", "off"] | None = None
     """What a period without a value is: not measured, or a carrier that was already off.
 
@@ -100,12 +161,17 @@ class Counters(PlanSettings, Export):
     """
     cell: CellTemplate | None = None
     """What a cell is, unless `cells` or the inventory says."""
-    inventory: FilePath | None = None
+    inventory: FilePath | InventoryTable | None = None
     """A table with a row for each cell, in place of `cells`.
 
-    Its columns are `cell`, and any of `sector`, `band`, `radio`, `layers`, `sleep_table`,
-    `radio_unit` and `covered_by`. A blank takes its value from `cell`.
+    Its columns are `cell`, and any of `site`, `sector`, `band`, `radio`, `layers`, `sleep_table`,
+    `radio_unit`, `covered_by`, `keep_on` and `protected_hours`. A blank takes its value from the
+    export's columns, or else from `cell`.
     """
+    covered_by: dict[Name, Names] = {}
+    """For each band, the bands that cover it in the same sector. A cell's own list comes first."""
+    assumed: list[AssumedKind] = []
+    """Which values are guesses. Results that rest on one say so, and fail `--strict`."""
     min_dwell_min: Annotated[Number, Field(ge=0, le=1440)] = 30
     """After a change, a cell keeps at least that capacity for this long. It may always add more."""
     protected_hours: Names | None = None

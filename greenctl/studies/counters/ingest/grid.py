@@ -1,6 +1,6 @@
 """Rows, in any order and with repeats and gaps, laid out as [entity, period] arrays."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 import polars as pl
@@ -30,6 +30,8 @@ class Grid:
     """An export's values by entity and period."""
 
     clock: Clock
+    row_step_s: int
+    """The export's own step, before any averaging. The longest, where it has several."""
     values: dict[str, NDArray[np.float32]]
     has_row: NDArray[np.bool_]
     unsorted_rows: int
@@ -75,7 +77,7 @@ def to_grid(rows: Rows, zone: str | None, marks_ends: bool, period_s: int | None
     starts_s = start_s + step_s * np.arange(periods + periods_per_day(step_s) + 1)
     zoned = zone is not None or rows.offset_s is not None
     clock = Clock(start_s, step_s, periods, _offsets(rows, zone, period, starts_s), zoned)
-    return Grid(clock, values, has_row, _unsorted(rows), repeated, conflicts)
+    return Grid(clock, int(steps.max()), values, has_row, _unsorted(rows), repeated, conflicts)
 
 
 def averaged(grid: NDArray[np.float32], factor: int) -> NDArray[np.float32]:
@@ -122,13 +124,7 @@ def _without_partial_end(rows: Rows, step_s: int) -> Rows:
     length_s = (rows.time_s.max() - rows.time_s.max(where=is_whole, initial=0)) % step_s
     if not is_whole.any() or min(length_s, step_s - length_s) <= _LATE_SHARE * step_s:
         return rows
-    return replace(
-        rows,
-        entity=rows.entity[is_whole],
-        time_s=rows.time_s[is_whole],
-        offset_s=None if rows.offset_s is None else rows.offset_s[is_whole],
-        values={name: values[is_whole] for name, values in rows.values.items()},
-    )
+    return rows.where(is_whole)
 
 
 def _periods(rows: Rows, step_s: int) -> tuple[int, NDArray[np.int32]]:

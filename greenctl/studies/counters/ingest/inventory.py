@@ -1,67 +1,98 @@
-"""What each cell of an export is: from `cells`, the inventory table or the default cell."""
+"""What each cell of an export is: from `cells`, the inventory, the export or the default cell."""
 
 import re
-from collections.abc import Collection, Iterator
+from collections import Counter
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass
-from pathlib import Path
+from itertools import islice
 from typing import Any
 
-import numpy as np
-
-from greenctl.scenario import limits
+from greenctl.scenario import limits, spectrum
 from greenctl.scenario.models.cells import CellTemplate
-from greenctl.scenario.models.counters import Counters
+from greenctl.scenario.models.counters import Counters, minutes_of_day, names_in
 from greenctl.scenario.models.scenario import Scenario
+from greenctl.studies.counters.ingest.assumed import Assumed, assumed_values
+from greenctl.studies.counters.ingest.inventory_table import (
+    NO_SLEEP_TABLE,
+    InventoryRows,
+    read_inventory,
+)
+from greenctl.studies.counters.ingest.readings import Readings
 from greenctl.studies.counters.ingest.rows import blamed_on
 from greenctl.support.problems import KeyPath, Problem, ProblemsFound
 from greenctl.support.wording import counted, listed, quoted, suggestion
-from greenctl.tables.errors import TableError
-from greenctl.tables.layout import header_key
-from greenctl.tables.read import read_table
-from greenctl.tables.table import Table
 
-COLUMNS = ("cell", "sector", "band", "radio", "layers", "sleep_table", "radio_unit", "covered_by")
-_NO_SLEEP_TABLE = "none"
+_SEPARATOR = re.compile(r"\s*[;,|\n]\s*")
+_NO, _YES = ("no", "n", "false", "0"), ("yes", "y", "true", "1", "x")
+
+BySector = dict[tuple[str, str], list[str]]
+"""The cells of each sector and band."""
 
 
 @dataclass(frozen=True)
 class Inventory:
-    """The export's cells, in its order."""
+    """The export's cells, in its order. The other mappings have the cells that they apply to."""
 
     cells: dict[str, CellTemplate]
     defaulted: list[str]
     """Those that neither `cells` nor the inventory lists."""
+    sites: dict[str, str]
+    sectors: dict[str, str]
+    keep_on: dict[str, str]
+    """Why a carrier is never shut down. Its `covered_by` is empty."""
+    protected_hours: dict[str, list[str]]
+    """A cell's own, beside `counters.protected_hours`."""
+    assumed: list[Assumed]
+    warnings: list[Problem]
+    """Of all that was read."""
 
 
-def resolve_cells(scenario: Scenario, counters: Counters, names: list[str]) -> Inventory:
-    """Describe every cell in `names`. Raises ProblemsFound."""
+def resolve_cells(scenario: Scenario, counters: Counters, readings: Readings) -> Inventory:
+    """Describe every cell of the export. Raises ProblemsFound."""
+    names = readings.names
     if counters.columns.cell is None and len(names) == 1 and len(scenario.cells) == 1:
         names = list(scenario.cells)
     known = dict.fromkeys(names)
-    described: dict[str, CellTemplate] = {}
-    if counters.inventory is not None:
-        with blamed_on("counters", "inventory"):
-            described |= _read_inventory(scenario, counters, counters.inventory, known)
-    described |= scenario.cells
-    defaulted = [name for name in names if name not in described]
+    if problems := list(islice(_problems(scenario, counters, known), limits.DIAGNOSTICS)):
+        raise ProblemsFound(*problems)
+    with blamed_on("counters", "inventory"):
+        table = None
+        if counters.inventory is not None:
+            defined = {*known, *scenario.bands, *scenario.radios, *scenario.sleep_tables}
+            table = read_inventory(counters.inventory, known, defined)
+        rows = table.values if table else {}
+
+        def column(key: str) -> dict[str, str]:
+            return {name: row[key] for name, row in rows.items() if key in row}
+
+        cells = _templates(scenario, counters, readings, names, table)
+        listed_sites = {name: cell.site for name, cell in scenario.cells.items() if cell.site}
+        sites = readings.stations | column("site") | listed_sites
+        sectors = _within_sites(readings.sectors | column("sector"), sites)
+        keep_on = {
+            name: "the inventory keeps it on" if reason.lower() in _YES else reason
+            for name, reason in column("keep_on").items()
+            if reason.lower() not in _NO
+        }
+        cells = _with_covers(scenario, counters, cells, sectors, sites, keep_on, table)
+        hours = {name: _spans(table, name) for name in column("protected_hours") if table}
+    warnings = [note.problem(("counters", "inventory")) for note in table.warnings] if table else []
+    return Inventory(
+        cells=cells,
+        defaulted=[name for name in names if name not in rows and name not in scenario.cells],
+        sites=sites,
+        sectors=sectors,
+        keep_on=keep_on,
+        protected_hours=hours,
+        assumed=list(assumed_values(scenario, counters, cells)),
+        warnings=[*readings.warnings, *warnings, *_about_file_sets(scenario, readings, rows)],
+    )
+
+
+def _problems(scenario: Scenario, counters: Counters, known: Collection[str]) -> Iterator[Problem]:
     stated: dict[KeyPath, CellTemplate] = {("cells", n): cell for n, cell in scenario.cells.items()}
     if counters.cell is not None:
         stated["counters", "cell"] = counters.cell
-        described |= dict.fromkeys(defaulted, counters.cell)
-    found = zip(range(limits.DIAGNOSTICS), _problems(scenario, stated, known), strict=False)
-    problems = [problem for _, problem in found]
-    if counters.cell is None and defaulted:
-        message = f"nothing describes {counted(len(defaulted), 'cell')}: {listed(defaulted)}"
-        hint = "state a default under `counters.cell`, or list them in `cells` or an inventory"
-        problems.append(Problem("undescribed-cells", ("counters",), message, hint))
-    if problems:
-        raise ProblemsFound(*problems)
-    return Inventory({name: described[name] for name in names}, defaulted)
-
-
-def _problems(
-    scenario: Scenario, stated: dict[KeyPath, CellTemplate], known: Collection[str]
-) -> Iterator[Problem]:
     for path, cell in stated.items():
         name = path[1] if path[0] == "cells" else None
         if name is not None and name not in known:
@@ -79,95 +110,179 @@ def _problems(
             yield Problem("needs-off-power", (*path, "covered_by"), message)
 
 
-def _read_inventory(
-    scenario: Scenario, counters: Counters, path: Path, known: Collection[str]
+def _templates(
+    scenario: Scenario,
+    counters: Counters,
+    readings: Readings,
+    names: list[str],
+    table: InventoryRows | None,
 ) -> dict[str, CellTemplate]:
-    table = read_table(path, COLUMNS[:1], COLUMNS[1:])
-    _check_header(table)
-    names = _cell_names(table, known)
-    blank = [""] * len(table)
-    texts = {column: table.texts(column) if table.has(column) else blank for column in COLUMNS}
-    layers = np.full(len(table), np.nan)
-    if table.has("layers"):
-        layers = table.numbers("layers", required=False, whole=True, minimum=1, maximum=64)
+    """Describe each cell but for its covering cells. Cells that are alike share one template."""
+    rows = table.values if table else {}
+    undescribed = [name for name in names if name not in rows and name not in scenario.cells]
+    if counters.cell is None and undescribed:
+        message = f"nothing describes {counted(len(undescribed), 'cell')}: {listed(undescribed)}"
+        hint = "state a default under `counters.cell`, or list them in `cells` or an inventory"
+        raise ProblemsFound(Problem("undescribed-cells", ("counters",), message, hint))
     default = counters.cell.model_dump(exclude_unset=True) if counters.cell else {}
-    stated = []
-    for row in range(len(table)):
-        values: dict[str, Any] = {key: texts[key][row] for key in COLUMNS[2:-1] if texts[key][row]}
-        values = default | values | ({} if np.isnan(layers[row]) else {"layers": int(layers[row])})
-        stated.append(_checked(scenario, table, row, values, default))
-    in_sector: dict[tuple[str, str], list[str]] = {}
-    for name, sector, values in zip(names, texts["sector"], stated, strict=True):
-        if sector:
-            in_sector.setdefault((sector, values["band"]), []).append(name)
-    for row, (text, values) in enumerate(zip(texts["covered_by"], stated, strict=True)):
-        parts = [text] if text in known else re.split(r"\s*[;,|]\s*", text)
-        covers: list[str] = []
-        for part in filter(None, parts):
-            found = [part] if part in known else in_sector.get((texts["sector"][row], part))
-            if not found:
-                cause = "names neither a cell of the export nor a band in this cell's sector"
-                raise table.error(row, "covered_by", cause, suggestion(part, known))
-            covers += found
-        if covers:
-            values["covered_by"] = [cover for cover in covers if cover != names[row]]
-        if values.get("covered_by") and scenario.radios[values["radio"]].off_w is None:
-            raise table.error(row, "cell", f"needs `off_w` in its radio {quoted(values['radio'])}")
-    return {name: CellTemplate(**values) for name, values in zip(names, stated, strict=True)}
+    entries = _band_entries(scenario)
+    cells: dict[str, CellTemplate] = {}
+    shared: dict[tuple[tuple[str, str], ...], CellTemplate] = {}
+    for name in names:
+        if name in scenario.cells:
+            cells[name] = scenario.cells[name]
+            continue
+        own = {k: text for k, text in rows.get(name, {}).items() if k in CellTemplate.model_fields}
+        own.pop("covered_by", None)
+        by_file = readings.file_sets.get(name, "")
+        band = own.get("band") or readings.bands.get(name) or entries.get(by_file.casefold())
+        if band:
+            own["band"] = band if band in scenario.bands else entries.get(band.casefold(), band)
+        if (kind := tuple(own.items())) not in shared:
+            values = _overlaid(scenario, default, own)
+            for key, cause, hint in _faults(scenario, values):
+                if table and name in rows and (key != "band" or name not in readings.bands):
+                    raise table.error(name, key, cause, hint)
+                path = ("counters", "columns", "band") if name in readings.bands else ("counters",)
+                message = f"the band {quoted(band)} of the cell {quoted(name)} {cause}"
+                raise ProblemsFound(Problem("unknown-name", path, message, hint))
+            shared[kind] = CellTemplate(**values)
+        cells[name] = shared[kind]
+    return cells
 
 
-def _check_header(table: Table) -> None:
-    """Refuse a slip in a column's name, which would silently leave its values out."""
-    absent = [column for column in COLUMNS if not table.has(column)]
-    for name in table.header:
-        hint = suggestion(header_key(name), absent) or ""
-        if not table.has(name) and hint.startswith("did"):
-            message = f"{table.path} has an unknown column {quoted(name)}"
-            raise TableError(message, hint, "table-column")
+def _band_entries(scenario: Scenario) -> dict[str, str]:
+    """Return the entry that each spelling stands for: its name, or a 3GPP band that only it has."""
+    pairs = [(name.casefold(), name) for name in scenario.bands]
+    for name, band in scenario.bands.items():
+        if standard := spectrum.band_name(name, band):
+            pairs += [(standard, name), (standard[1:], name), (f"band {standard[1:]}", name)]
+    counts = Counter(spelling for spelling, _ in set(pairs))
+    return {spelling: name for spelling, name in pairs if counts[spelling] == 1}
 
 
-def _cell_names(table: Table, known: Collection[str]) -> list[str]:
-    # A spreadsheet that saves the inventory turns 007 into 7.
-    unpadded: dict[str, list[str]] = {}
-    for name in filter(str.isdecimal, known):
-        unpadded.setdefault(name.lstrip("0") or "0", []).append(name)
-    rows: dict[str, int] = {}
-    for row, name in enumerate(table.texts("cell", required=True)):
-        if name not in known and len(unpadded.get(name, ())) == 1:
-            name = unpadded[name][0]
-        if name not in known:
-            raise table.error(row, "cell", "has no rows in the export", suggestion(name, known))
-        if name in rows:
-            raise table.error(row, "cell", f"is also in row {table.row_number(rows[name])}")
-        rows[name] = row
-    return list(rows)
-
-
-def _checked(
-    scenario: Scenario, table: Table, row: int, values: dict[str, Any], default: dict[str, Any]
-) -> dict[str, Any]:
-    sections: dict[str, Collection[str]] = {"band": scenario.bands, "radio": scenario.radios}
-    if (
-        values.get("sleep_table") == _NO_SLEEP_TABLE
-        and _NO_SLEEP_TABLE not in scenario.sleep_tables
-    ):
+def _overlaid(scenario: Scenario, default: dict[str, Any], own: dict[str, str]) -> dict[str, Any]:
+    values = default | own
+    if "layers" in own:
+        values["layers"] = int(own["layers"])
+    if own.get("sleep_table") == NO_SLEEP_TABLE and NO_SLEEP_TABLE not in scenario.sleep_tables:
         values["sleep_table"] = None
+    if values.get("band") != default.get("band"):
+        values["bwps"] = None
+    return values
+
+
+def _faults(scenario: Scenario, values: dict[str, Any]) -> Iterator[tuple[str, str, str | None]]:
+    """Yield the key, cause and hint of what is wrong with a cell. Only the first is reliable."""
+    sections: dict[str, Collection[str]] = {"band": scenario.bands, "radio": scenario.radios}
     if values.get("sleep_table") is not None:
         sections["sleep_table"] = scenario.sleep_tables
     for key, defined in sections.items():
         if key not in values:
-            raise table.error(row, "cell", f"has no {key}", "give it one, or state `counters.cell`")
-        if values[key] not in defined:
-            hint = suggestion(values[key], defined)
-            raise table.error(row, key, f"is not defined in `{key}s`", hint)
-    if values["band"] != default.get("band"):
-        values["bwps"] = None
+            yield "cell", f"has no {key}", "give it one, or state `counters.cell`"
+        elif values[key] not in defined:
+            yield key, f"is not defined in `{key}s`", suggestion(values[key], defined)
     if values.get("sleep_table") is not None:
         if scenario.radios[values["radio"]].muted_w is None:
-            raise table.error(row, "cell", f"needs `muted_w` in radio {quoted(values['radio'])}")
+            yield "cell", f"needs `muted_w` in radio {quoted(values['radio'])}", None
         states = scenario.sleep_tables[values["sleep_table"]].states
         parts = {part for state in states for part in state.bwps or ()}
         if lacking := parts - scenario.bands[values["band"]].bwps.keys():
             cause = f"has a sleep table with {listed(sorted(lacking))}, which its band lacks"
-            raise table.error(row, "cell", cause)
-    return values
+            yield "cell", cause, None
+
+
+def _within_sites(sectors: dict[str, str], sites: Mapping[str, str]) -> dict[str, str]:
+    """Put the site before sector ids, if they repeat across sites."""
+    pairs = {(sites[name], sector) for name, sector in sectors.items() if name in sites}
+    if len(pairs) == len({sector for _, sector in pairs}):
+        return sectors
+    return {n: f"{sites[n]}/{sector}" if n in sites else sector for n, sector in sectors.items()}
+
+
+def _with_covers(
+    scenario: Scenario,
+    counters: Counters,
+    cells: dict[str, CellTemplate],
+    sectors: Mapping[str, str],
+    sites: Mapping[str, str],
+    keep_on: Collection[str],
+    table: InventoryRows | None,
+) -> dict[str, CellTemplate]:
+    """Fill in `covered_by` from the inventory, or else by band."""
+    in_sector: BySector = {}
+    for name, cell in cells.items():
+        if name in sectors:
+            in_sector.setdefault((sectors[name], cell.band), []).append(name)
+    if counters.covered_by:
+        _check_sectors(in_sector, sites)
+    covered = {}
+    for name, cell in cells.items():
+        is_listed = name in scenario.cells
+        if table and not is_listed and "covered_by" in table.values.get(name, ()):
+            covers = _named_covers(table, name, cells, sectors.get(name, ""), in_sector)
+        elif cell.covered_by or (is_listed and "covered_by" in cell.model_fields_set):
+            covers = cell.covered_by
+        else:
+            bands = names_in(counters.covered_by.get(cell.band))
+            covers = [c for band in bands for c in in_sector.get((sectors.get(name, ""), band), ())]
+        covers = [] if name in keep_on else [cover for cover in covers if cover != name]
+        if covers and scenario.radios[cell.radio].off_w is None:
+            message = f"the covered cell {quoted(name)} needs `off_w` in radio {quoted(cell.radio)}"
+            raise ProblemsFound(Problem("needs-off-power", ("radios", cell.radio), message))
+        if covers != cell.covered_by:
+            covered[name] = cell.model_copy(update={"covered_by": covers})
+    return cells | covered
+
+
+def _check_sectors(in_sector: BySector, sites: Mapping[str, str]) -> None:
+    path = ("counters", "covered_by")
+    if not in_sector:
+        message = "`covered_by` pairs bands in the same sector, and no cell's sector is known"
+        hint = "state `columns.sector`, or give the inventory a `sector` column"
+        raise ProblemsFound(Problem("needs-sectors", path, message, hint))
+    if not sites and min(map(len, in_sector.values())) > 1:
+        (sector, band), names = next(iter(in_sector.items()))
+        message = f"the sector {quoted(sector)} has {len(names)} cells on {quoted(band)}"
+        hint = "if sector ids repeat across sites, state `columns.station` too"
+        raise ProblemsFound(Problem("needs-sectors", path, f"{message}: {listed(names)}", hint))
+
+
+def _named_covers(
+    table: InventoryRows, name: str, known: Collection[str], sector: str, in_sector: BySector
+) -> list[str]:
+    text, covers = table.values[name]["covered_by"], []
+    for part in filter(None, [text] if text in known else _SEPARATOR.split(text)):
+        found = [part] if part in known else in_sector.get((sector, part))
+        if not found:
+            cause = "names neither a cell of the export nor a band in this cell's sector"
+            raise table.error(name, "covered_by", cause, suggestion(part, known))
+        covers += found
+    return covers
+
+
+def _spans(table: InventoryRows, name: str) -> list[str]:
+    spans = list(filter(None, _SEPARATOR.split(table.values[name]["protected_hours"])))
+    if not all(map(minutes_of_day, spans)):
+        hint = "write it as `22:00-06:30`, with `;` between several"
+        raise table.error(name, "protected_hours", "is not a span of the day", hint)
+    return spans
+
+
+def _about_file_sets(
+    scenario: Scenario, readings: Readings, rows: Mapping[str, Mapping[str, str]]
+) -> Iterator[Problem]:
+    """Say that files told cells apart, unless the scenario shows that it expects so."""
+    entries = _band_entries(scenario)
+    unexpected = {
+        of_set: name
+        for name, of_set in readings.file_sets.items()
+        if of_set.casefold() not in entries and name not in rows and name not in scenario.cells
+    }
+    if unexpected:
+        message = (
+            "files give the same cells different loads at the same times, so each file has cells"
+            f" of its own, such as {quoted(min(unexpected.values()))}"
+        )
+        hint = f"entries under `bands` called {listed(sorted(unexpected))} give them their bands"
+        yield Problem("cells-by-file", ("counters", "file"), message, hint, "warning")

@@ -6,14 +6,16 @@ from functools import lru_cache
 import numpy as np
 from numpy.typing import NDArray
 
-from greenctl.scenario.models.counters import Counters, names_in
+from greenctl.scenario.models.counters import CounterColumns, Counters, names_in
 from greenctl.studies.counters.ingest.blanks import already_off, recurring_hours
-from greenctl.studies.counters.ingest.clock import DAY_S, Clock
+from greenctl.studies.counters.ingest.clock import DAY_S, HOUR_S, Clock, step_text
 from greenctl.studies.counters.ingest.grid import Grid, to_grid
-from greenctl.studies.counters.ingest.loads import LoadReader, amounts
+from greenctl.studies.counters.ingest.loads import ROUNDING, LoadReader, amounts
+from greenctl.studies.counters.ingest.measures import MeasureReader
 from greenctl.studies.counters.ingest.rows import (
     ColumnReader,
     Layout,
+    Rows,
     blamed_on,
     files_in,
     marks_ends,
@@ -22,10 +24,17 @@ from greenctl.studies.counters.ingest.rows import (
 from greenctl.studies.counters.report import ExportQuality
 from greenctl.support.problems import Problem, ProblemsFound
 from greenctl.support.wording import counted, quoted
+from greenctl.tables.errors import TableError
 from greenctl.tables.stamps import Stamps, stamps_of
 
 _READING_KEYS = {"file", "columns", "load_unit", "time_format", "timezone", "period_min"}
-_READING_KEYS |= {"sheet", "encoding", "time_marks", "blank", "holdout_days"}
+_READING_KEYS |= {"sheet", "encoding", "time_marks", "blank", "holdout_days", "column_aliases"}
+
+MAX_STEP_H = 2
+_LEAST_PERIOD_S = 60
+_ENOUGH = "export a week or more in periods of an hour or less"
+_OFF_AVAILABILITY, _WHOLE_AVAILABILITY = 0.1, 0.9
+"""Between the two, a period is partly off, and its mean load says little."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,12 +47,25 @@ class Readings:
     """The first held-out period. Those before it are the training days."""
     load: NDArray[np.float32]
     """As a share of the cell's full capacity."""
+    has_row: NDArray[np.bool_]
     already_off: NDArray[np.bool_]
+    """Switched off or out of service. The load is NaN there."""
+    availability: NDArray[np.float32] | None
+    """The share of the period in service."""
+    uplink_load: NDArray[np.float32] | None
+    throughput_mbps: NDArray[np.float32] | None
     users: NDArray[np.float32] | None
     volume: NDArray[np.float32] | None
     saving_modes: dict[str, NDArray[np.float32]]
+    """The share of the period spent in each."""
     stations: dict[str, str]
+    """By cell, like the next three, as far as the export says."""
+    sectors: dict[str, str]
+    bands: dict[str, str]
+    file_sets: dict[str, str]
+    """Where files tell cells apart: what sets the name of the cell's file apart."""
     quality: ExportQuality
+    warnings: list[Problem]
 
 
 def read_counters(counters: Counters) -> Readings:
@@ -57,44 +79,119 @@ def read_counters(counters: Counters) -> Readings:
 def _read(settings: str, stamps: Stamps) -> Readings:
     counters = Counters.model_validate_json(settings)
     columns = counters.columns
-    loads = LoadReader(counters)
-    readers: dict[str, ColumnReader] = {loads.columns[0]: loads}
-    for column in filter(None, (columns.users, columns.volume, *columns.saving_modes)):
-        readers.setdefault(column, amounts)
-    layout = Layout(
-        names_in(columns.time),
-        names_in(columns.cell),
-        readers,
-        names_in(columns.station),
-        loads.columns,
-    )
-    rows = read_rows(counters, layout, counters.timezone)
-    period_s = None if counters.period_min is None else round(counters.period_min * 60)
-    grid = to_grid(rows, counters.timezone, marks_ends(counters, layout.time), period_s)
+    loads, measures = LoadReader(counters), _measure_readers(columns)
+    rows = read_rows(counters, _layout(columns, loads, measures), counters.timezone)
+    grid = _grid(rows, counters)
     load, clock = grid.values[loads.columns[0]], grid.clock
-    blank = np.isnan(load)
-    if blank.all():
+    if np.isnan(load).all():
         message = f"the column {quoted(loads.columns[0])} holds no number"
         raise ProblemsFound(Problem("no-load", ("counters", "columns", "load"), message))
-    holdout_start = _holdout_start(counters, clock)
+    blank, holdout_start = np.isnan(load), _holdout_start(counters, clock)
+    off = np.zeros_like(blank)
+    if counters.blank == "off":
+        off = already_off(blank, grid.has_row, clock, holdout_start)
+    availability, unexplained = None, blank
+    if columns.availability:
+        availability = _availability(measures[columns.availability], grid, load)
+        off |= availability <= _OFF_AVAILABILITY
+        load[availability < _WHOLE_AVAILABILITY] = np.nan
+        unexplained = blank & ~(availability < _WHOLE_AVAILABILITY)
     if counters.load_unit == "peak":
         load = _over_peak(load, holdout_start)
     loads.check(load)
     if counters.blank is None:
-        _check_blanks_do_not_recur(rows.names, blank, clock)
-    off = already_off(blank, grid.has_row, clock) if counters.blank == "off" else blank & False
+        _check_blanks_do_not_recur(rows.names, unexplained, clock)
+    rate = columns.throughput_mbps
     return Readings(
         names=rows.names,
         clock=clock,
         holdout_start=holdout_start,
         load=load,
+        has_row=grid.has_row,
         already_off=off,
+        availability=availability,
+        uplink_load=_uplink_load(columns, measures, grid),
+        throughput_mbps=measures[rate].mbps(grid.values[rate]) if rate else None,
         users=grid.values.get(columns.users or ""),
         volume=grid.values.get(columns.volume or ""),
-        saving_modes={mode: grid.values[mode] for mode in columns.saving_modes},
-        stations=rows.groups,
+        saving_modes={
+            mode: measures[mode].share_of_time(grid.values[mode], grid.row_step_s)
+            for mode in columns.saving_modes
+        },
+        stations=rows.attributes.get("station", {}),
+        sectors=rows.attributes.get("sector", {}),
+        bands=rows.attributes.get("band", {}),
+        file_sets=rows.attributes.get("file", {}),
         quality=_quality(len(rows.entity), grid, blank, off),
+        warnings=[note.problem(("counters", "file")) for note in rows.warnings],
     )
+
+
+def _measure_readers(columns: CounterColumns) -> dict[str, MeasureReader]:
+    keys = ("availability", "uplink_load", "throughput_mbps", "saving_modes")
+    return {
+        column: MeasureReader(key, column)
+        for key in keys
+        for column in names_in(getattr(columns, key))
+    }
+
+
+def _layout(
+    columns: CounterColumns, loads: LoadReader, measures: dict[str, MeasureReader]
+) -> Layout:
+    readers: dict[str, ColumnReader] = {loads.columns[0]: loads}
+    for column in filter(
+        None, (*measures, columns.users, columns.volume, columns.uplink_available)
+    ):
+        readers.setdefault(column, measures.get(column, amounts))
+    attributes = {key: names_in(getattr(columns, key)) for key in ("station", "sector", "band")}
+    stated = {key: names for key, names in attributes.items() if names}
+    return Layout(names_in(columns.time), names_in(columns.cell), readers, stated, loads.columns)
+
+
+def _grid(rows: Rows, counters: Counters) -> Grid:
+    """Lay the rows out, if their periods can show a day's load."""
+    span_s = int(np.ptp(rows.time_s))
+    if 0 < span_s < _LEAST_PERIOD_S:
+        message = f"the export covers {step_text(span_s)}, so it is shorter than one period"
+        raise TableError(message, _ENOUGH)
+    period_s = None if counters.period_min is None else round(counters.period_min * 60)
+    ends = marks_ends(counters, names_in(counters.columns.time))
+    grid = to_grid(rows, counters.timezone, ends, period_s)
+    if grid.clock.step_s > MAX_STEP_H * HOUR_S:
+        message = (
+            f"periods of {grid.clock.step_s / HOUR_S:g} hours hide the busy hour,"
+            f" and the limit is {MAX_STEP_H} hours"
+        )
+        hint = f"{_ENOUGH}; if the hour has a column of its own, list both under `columns.time`"
+        raise TableError(message, hint, "no-busy-hour")
+    return grid
+
+
+def _availability(
+    reader: MeasureReader, grid: Grid, load: NDArray[np.float32]
+) -> NDArray[np.float32]:
+    share = reader.share_of_time(grid.values[reader.column], grid.row_step_s)
+    in_use = load > 0
+    if (in_use & (share <= _OFF_AVAILABILITY)).sum() > 0.5 * in_use.sum():
+        cause = "is about 0 while cells carry load, so it is not their availability"
+        raise reader.refusal(cause, "name the share of the time in service, not the downtime")
+    return share
+
+
+def _uplink_load(
+    columns: CounterColumns, measures: dict[str, MeasureReader], grid: Grid
+) -> NDArray[np.float32] | None:
+    if columns.uplink_load is None:
+        return None
+    reader, values = measures[columns.uplink_load], grid.values[columns.uplink_load]
+    if columns.uplink_available is None:
+        return reader.share_of_capacity(values, counts_prbs=columns.available is not None)
+    available = grid.values[columns.uplink_available]
+    if (values > available * ROUNDING).any():
+        cause = f"is at times more than {quoted(columns.uplink_available)}"
+        raise reader.refusal(cause, "both must count PRBs over the same time")
+    return np.minimum(values / np.where(available > 0, available, np.float32(np.nan)), 1)
 
 
 def _check_blanks_do_not_recur(names: list[str], blank: NDArray[np.bool_], clock: Clock) -> None:
@@ -111,7 +208,8 @@ def _check_blanks_do_not_recur(names: list[str], blank: NDArray[np.bool_], clock
 
 
 def _holdout_start(counters: Counters, clock: Clock) -> int:
-    days = counters.holdout_days or min(max(clock.periods // clock.per_day // 4, 1), 7)
+    whole_days = clock.periods // clock.per_day
+    days = counters.holdout_days or min(max(whole_days // 4, 1 + (whole_days >= 6)), 7)
     return max(clock.periods - clock.count(days * DAY_S), 0)
 
 

@@ -3,27 +3,44 @@
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from functools import partial
-from itertools import pairwise
+from itertools import combinations, compress, pairwise
 from pathlib import Path
 
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from greenctl.scenario.models.counters import Export
-from greenctl.studies.counters.ingest.clock import utc_of
-from greenctl.support.problems import KeyPath, ProblemsFound
-from greenctl.tables.errors import TableError
+from greenctl.scenario.models.counters import Export, names_in
+from greenctl.studies.counters.ingest.clock import utc_of, wall_text
+from greenctl.studies.counters.ingest.file_sets import counterpart, set_names
+from greenctl.studies.counters.ingest.strays import dates_in_use
+from greenctl.support.problems import KeyPath, Problem, ProblemsFound
+from greenctl.support.wording import counted, quoted
+from greenctl.tables.errors import TableError, nearest_or_all
+from greenctl.tables.layout import header_key
 from greenctl.tables.read import read_table
 from greenctl.tables.table import Table
 from greenctl.tables.times import OpenDate, shows_order
 
 _SUFFIXES = {".csv", ".tsv", ".txt", ".gz", ".xlsx", ".xlsm", ".parquet"}
 _ENDING = re.compile(r"(?<![A-Za-z])(?i:end|stop)|(?<=[a-z])(End|Stop)")
+_COMPARED_NAMES = 20
 
 ColumnReader = Callable[[Table, str], NDArray[np.float64]]
+
+
+@dataclass(frozen=True)
+class Note:
+    """Something that the reader did, and that its user should check."""
+
+    code: str
+    message: str
+    hint: str
+
+    def problem(self, path: KeyPath) -> Problem:
+        return Problem(self.code, path, self.message, self.hint, "warning")
 
 
 @dataclass(frozen=True)
@@ -38,8 +55,21 @@ class Rows:
     """As the times state it."""
     values: dict[str, NDArray[np.float32]]
     """By column name. NaN is missing."""
-    groups: dict[str, str]
-    """The group that each entity is in, if a column says."""
+    attributes: dict[str, dict[str, str]]
+    """By key of `Layout.attributes`, then by entity. `file` is there where files tell it apart."""
+    end_rows: dict[int, str]
+    """For messages: the file and row of each table's first and last time."""
+    warnings: list[Note] = field(default_factory=list)
+
+    def where(self, kept: NDArray[np.bool_]) -> "Rows":
+        """Return these rows alone."""
+        return replace(
+            self,
+            entity=self.entity[kept],
+            time_s=self.time_s[kept],
+            offset_s=None if self.offset_s is None else self.offset_s[kept],
+            values={name: values[kept] for name, values in self.values.items()},
+        )
 
 
 @dataclass(frozen=True)
@@ -49,10 +79,16 @@ class Layout:
     time: Sequence[str]
     entity: Sequence[str]
     values: Mapping[str, ColumnReader]
-    group: Sequence[str] = ()
+    attributes: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    """Columns that say the same in all rows of an entity, such as its station."""
     also: Sequence[str] = ()
     """Further columns that the readers need."""
     precision: type[np.floating] = np.float32
+
+    @property
+    def columns(self) -> list[str]:
+        described = (column for columns in self.attributes.values() for column in columns)
+        return list(dict.fromkeys([*self.time, *self.entity, *self.values, *described, *self.also]))
 
 
 @contextmanager
@@ -90,40 +126,93 @@ def read_rows(export: Export, layout: Layout, zone: str | None) -> Rows:
     """Read every file of an export. Raises TableError."""
     files = files_in(export.file)
     parts = _parts(files, export, layout, zone)
-    if len(parts) == 1:
-        return parts[0]
-    if zone is None and len({part.offset_s is None for part in parts}) > 1:
-        message = "some of the files give their times with an offset from UTC, and some without"
-        raise TableError(message, "state `counters.timezone`")
-    spans = sorted((part.time_s.min(), part.time_s.max()) for part in parts)
-    if not layout.entity and all(earlier[1] < later[0] for earlier, later in pairwise(spans)):
-        entities = [parts[0].names] * len(parts)  # Files that follow one another are one cell.
-    elif not layout.entity and len({file.stem for file in files}) < len(files):
-        entities = [[f"{file.parent.name}/{file.name}"] for file in files]
-    else:
-        entities = [part.names for part in parts]
-    return _joined(parts, entities)
+    return _without_strays(parts[0] if len(parts) == 1 else _joined(files, parts, layout, zone))
+
+
+def _without_strays(rows: Rows) -> Rows:
+    first, last = dates_in_use(rows.time_s)
+    ends = [time for time in sorted(rows.end_rows) if not first <= time <= last]
+    if not ends:
+        return rows
+    kept = (rows.time_s >= first) & (rows.time_s <= last)
+    message = (
+        f"{counted(int((~kept).sum()), 'row')} left out, far from the export's other dates:"
+        f" {rows.end_rows[ends[0]]} is dated {wall_text(ends[0])}"
+    )
+    note = Note("stray-rows", message, "correct the date, or delete the row")
+    rows = rows.where(kept)
+    is_left = np.bincount(rows.entity, minlength=len(rows.names)) > 0
+    return replace(
+        rows,
+        names=list(compress(rows.names, is_left)),
+        entity=(np.cumsum(is_left, dtype=np.int32) - 1)[rows.entity],
+        warnings=[*rows.warnings, note],
+    )
 
 
 def _parts(files: list[Path], export: Export, layout: Layout, zone: str | None) -> list[Rows]:
     """Read each file. One that does not show whether the day is first waits for the others."""
-    columns = [*layout.time, *layout.entity, *layout.values, *layout.group, *layout.also]
-    read = partial(read_table, columns=columns, sheet=export.sheet, encoding=export.encoding)
     parts: dict[Path, Rows] = {}
     dates: set[OpenDate] = set()
     for file in files:
-        table = read(file)
+        table, notes = _read_part(file, export, layout, len(files) > 1)
         own = table.open_dates(*layout.time) if files[1:] and not export.time_format else set()
         dates |= own
         if not own or shows_order(own):
-            parts[file] = _rows_of(table, layout, export.time_format, zone, set())
-    return [parts.get(file) or _rows_of(read(file), layout, None, zone, dates) for file in files]
+            parts[file] = _rows_of(table, notes, layout, export.time_format, zone, set())
+    return [
+        parts.get(file)
+        or _rows_of(*_read_part(file, export, layout, True), layout, None, zone, dates)
+        for file in files
+    ]
 
 
-def _joined(parts: list[Rows], entities: list[list[str]]) -> Rows:
-    names = sorted({name for part_names in entities for name in part_names})
+def _read_part(
+    file: Path, export: Export, layout: Layout, is_one_of_many: bool
+) -> tuple[Table, list[Note]]:
+    """Read one file, which may have names of its own for the columns."""
+    read = partial(read_table, file, sheet=export.sheet, encoding=export.encoding)
+    try:
+        return read(layout.columns), []
+    except TableError as error:
+        if error.code != "table-column" or not (is_one_of_many or export.column_aliases):
+            raise
+    header = read(None).header
+    aliases = {header_key(name): names_in(other) for name, other in export.column_aliases.items()}
+    keys = set(map(header_key, header))
+    renamed, notes = {}, []
+    for name in (name for name in layout.columns if header_key(name) not in keys):
+        if (other := counterpart(name, header, aliases)) is None:
+            hint = f"{nearest_or_all(name, header)}; `column_aliases` gives a file's own name"
+            raise TableError(f"{file} has no column {quoted(name)}", hint, "table-column")
+        renamed[name] = other
+        if header_key(name) not in aliases:
+            message = f"{quoted(other)} is taken for {quoted(name)} in files that lack it"
+            notes.append(Note("column-alias", message, "confirm it under `column_aliases`"))
+    table = read([renamed.get(name, name) for name in layout.columns])
+    places = {header_key(name): table.positions[header_key(renamed[name])] for name in renamed}
+    return replace(table, positions={**table.positions, **places}), notes
+
+
+def _joined(files: list[Path], parts: list[Rows], layout: Layout, zone: str | None) -> Rows:
+    if zone is None and len({part.offset_s is None for part in parts}) > 1:
+        message = "some of the files give their times with an offset from UTC, and some without"
+        raise TableError(message, "state `counters.timezone`")
+    spans = sorted((min(part.end_rows), max(part.end_rows)) for part in parts)
+    sets = set_names(files)
+    if not layout.entity and all(earlier[1] < later[0] for earlier, later in pairwise(spans)):
+        parts = [_renamed(part, parts[0].names) for part in parts]  # They continue one another.
+    elif not layout.entity and len({file.stem for file in files}) < len(files):
+        paths = ([f"{file.parent.name}/{file.name}"] for file in files)
+        parts = list(map(_renamed, parts, paths))
+    elif layout.entity and all(sets) and _share_names(parts, sets):
+        parts = [
+            _renamed(part, [f"{name}/{of_set}" for name in part.names], of_set)
+            for part, of_set in zip(parts, sets, strict=True)
+        ]
+    names = sorted({name for part in parts for name in part.names})
     index = {name: number for number, name in enumerate(names)}
-    renumbered = (np.array([index[name] for name in own], dtype=np.int32) for own in entities)
+    renumbered = (np.array([index[name] for name in part.names], np.int32) for part in parts)
     offsets = [part.offset_s for part in parts if part.offset_s is not None]
     return Rows(
         names,
@@ -131,12 +220,63 @@ def _joined(parts: list[Rows], entities: list[list[str]]) -> Rows:
         np.concatenate([part.time_s for part in parts]),
         np.concatenate(offsets) if len(offsets) == len(parts) else None,
         {key: np.concatenate([part.values[key] for part in parts]) for key in parts[0].values},
-        {entity: group for part in parts for entity, group in part.groups.items()},
+        {
+            key: {name: text for part in parts for name, text in part.attributes[key].items()}
+            for key in parts[0].attributes
+        },
+        {time: place for part in parts for time, place in part.end_rows.items()},
+        list(dict.fromkeys(note for part in parts for note in part.warnings)),
     )
 
 
+def _renamed(part: Rows, names: list[str], of_set: str | None = None) -> Rows:
+    new = dict(zip(part.names, names, strict=True))
+    attributes = {
+        key: {new[name]: text for name, text in texts.items()}
+        for key, texts in part.attributes.items()
+    }
+    by_file = {"file": dict.fromkeys(names, of_set)} if of_set else {}
+    return replace(part, names=names, attributes=attributes | by_file)
+
+
+def _share_names(parts: list[Rows], sets: list[str]) -> bool:
+    """Tell whether files of two sets give one name different values for most of the same times.
+
+    Exports that merely overlap repeat their values.
+    """
+    for (one, one_set), (other, other_set) in combinations(zip(parts, sets, strict=True), 2):
+        overlap = min(one.end_rows) < max(other.end_rows) and min(other.end_rows) < max(
+            one.end_rows
+        )
+        if one_set == other_set or not overlap:
+            continue
+        shared = sorted(set(one.names) & set(other.names))[:_COMPARED_NAMES]
+        if shared:
+            ours, theirs = _series(one, shared), _series(other, shared)
+            both = ours.join(theirs, on=["name", "time"])
+            differing = (both["value"] != both["value_right"]).sum()
+            if differing > max(4, 0.5 * min(len(ours), len(theirs))):
+                return True
+    return False
+
+
+def _series(part: Rows, names: list[str]) -> pl.DataFrame:
+    """Return the known values of these entities in the first column."""
+    place = np.full(len(part.names), -1, dtype=np.int8)
+    place[[part.names.index(name) for name in names]] = np.arange(len(names))
+    name, value = place[part.entity], next(iter(part.values.values()))
+    kept = (name >= 0) & ~np.isnan(value)
+    series = pl.DataFrame({"name": name[kept], "time": part.time_s[kept], "value": value[kept]})
+    return series.unique(["name", "time"], keep="first")
+
+
 def _rows_of(
-    table: Table, layout: Layout, time_format: str | None, zone: str | None, dates: set[OpenDate]
+    table: Table,
+    notes: list[Note],
+    layout: Layout,
+    time_format: str | None,
+    zone: str | None,
+    dates: set[OpenDate],
 ) -> Rows:
     if layout.entity:
         names, entity = table.labels(*layout.entity)
@@ -152,7 +292,15 @@ def _rows_of(
     values = {
         name: read(table, name).astype(layout.precision) for name, read in layout.values.items()
     }
-    return Rows(names, entity, time_s, offset_s, values, _groups(table, layout, names, entity))
+    attributes = {
+        key: _attribute(table, key, columns, names, entity)
+        for key, columns in layout.attributes.items()
+    }
+    end_rows = {
+        int(time_s[row]): f"{table.path}, row {table.row_number(int(row))}"
+        for row in (time_s.argmin(), time_s.argmax())
+    }
+    return Rows(names, entity, time_s, offset_s, values, attributes, end_rows, notes)
 
 
 def _in_utc(
@@ -175,16 +323,22 @@ def _in_utc(
     return utc_s
 
 
-def _groups(
-    table: Table, layout: Layout, names: list[str], entity: NDArray[np.int32]
+def _attribute(
+    table: Table, key: str, columns: Sequence[str], names: list[str], entity: NDArray[np.int32]
 ) -> dict[str, str]:
-    if not layout.group:
-        return {}
-    groups, group = table.labels(*layout.group)
-    of_entity = np.zeros(len(names), dtype=np.int32)
-    of_entity[entity] = group
-    if (differs := of_entity[entity] != group).any():
-        hint = "if cell names repeat across stations, list both columns under `columns.cell`"
-        cause = "is not the only station of this row's cell"
-        raise table.error(int(differs.argmax()), layout.group[0], cause, hint)
-    return {name: groups[number] for name, number in zip(names, of_entity, strict=True)}
+    """Return what these columns, joined by `/`, say of each entity. Blank rows say nothing."""
+    rows = distinct_rows(table, columns, entity)
+    few = replace(table, frame=table.frame[rows])
+    said: dict[str, str] = {}
+    for index, parts in enumerate(zip(*map(few.texts, columns), strict=True)):
+        text, name = "/".join(parts), names[entity[rows[index]]]
+        if all(parts) and said.setdefault(name, text) != text:
+            hint = f"if cell names repeat across {key}s, list both columns under `columns.cell`"
+            raise few.error(index, columns[-1], f"is not the only {key} of this row's cell", hint)
+    return said
+
+
+def distinct_rows(table: Table, columns: Sequence[str], entity: NDArray[np.int32]) -> pl.Series:
+    """Return the first row of each entity, and those in which these columns say something new."""
+    texts = table.frame.select(str(table.positions[header_key(name)]) for name in set(columns))
+    return texts.with_columns(entity=entity).hash_rows().is_first_distinct().arg_true()

@@ -1,4 +1,4 @@
-"""Loads of exactly zero, which some vendors export for a carrier that is off."""
+"""Zeros and missing rows, which some vendors export for a carrier that is off."""
 
 from dataclasses import replace
 
@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from greenctl.scenario.models.counters import Counters
-from greenctl.studies.counters.ingest.blanks import recurring_hours
+from greenctl.studies.counters.ingest.blanks import export_gaps, recurring_hours
 from greenctl.studies.counters.ingest.clock import HOUR_S, Clock
 from greenctl.studies.counters.ingest.readings import Readings
 from greenctl.support.problems import Problem, ProblemsFound
@@ -23,33 +23,73 @@ def settle_zeros(readings: Readings, counters: Counters, linked: NDArray[np.bool
     meaning, clock = counters.zero or counters.blank, readings.clock
     if meaning == "idle":
         return readings
-    zero = readings.load == 0
-    cells = np.flatnonzero(zero.any(axis=1))
-    if len(cells):
-        recur = recurring_hours(zero[cells], clock).any(axis=1)
-        cells = cells[recur | (linked[cells] & _has_long_runs(zero[cells], clock))]
+    cells = np.flatnonzero((readings.load == 0).any(axis=1))
     if not len(cells):
         return readings
+    zero, linked = readings.load[cells] == 0, linked[cells]
     if meaning is None:
-        raise ProblemsFound(_unexplained(readings, cells, zero[cells[0]]))
-    marked = np.zeros_like(zero)
-    marked[cells] = zero[cells]
-    off = readings.already_off | marked if meaning == "off" else readings.already_off
-    counts = {"zero_periods": int(marked.sum()), "already_off_periods": int(off.sum())}
-    return replace(
-        readings,
-        load=np.where(marked, np.float32(np.nan), readings.load),
-        already_off=off,
-        quality=readings.quality.model_copy(update=counts),
-    )
+        if (unexplained := _recur_or_last(zero, linked, clock)).any():
+            raise ProblemsFound(_unexplained(readings, cells[unexplained], zero[unexplained][0]))
+        return readings
+    marked = np.zeros_like(readings.already_off)
+    marked[cells] = zero & _known_to_recur(zero, linked, clock, readings.holdout_start)
+    if not marked.any():
+        return readings
+    quality = readings.quality.model_copy(update={"zero_periods": int(marked.sum())})
+    load = np.where(marked, np.float32(np.nan), readings.load)
+    readings = replace(readings, load=load, quality=quality)
+    return _with_off(readings, marked) if meaning == "off" else readings
 
 
-def _has_long_runs(zero: NDArray[np.bool_], clock: Clock) -> NDArray[np.bool_]:
-    """Mark the cells with long runs of zeros: an outage, or shutdowns that follow no timetable."""
+def settle_absences(readings: Readings, counters: Counters, covered: NDArray[np.bool_]) -> Readings:
+    """Under `blank: off`, keep a `covered` carrier off for as long as it has no rows.
+
+    A plan may leave it off for days. Any other cell that goes missing for a day is not known.
+    """
+    has_row = readings.has_row
+    cells = np.flatnonzero(covered & ~has_row.all(axis=1))
+    if counters.blank != "off" or not len(cells):
+        return readings
+    absent = np.zeros_like(has_row)
+    absent[cells] = np.maximum.accumulate(has_row[cells], axis=1) & ~has_row[cells]
+    absent &= ~export_gaps(has_row, readings.clock, readings.holdout_start)
+    return _with_off(readings, absent)
+
+
+def _with_off(readings: Readings, more: NDArray[np.bool_]) -> Readings:
+    off = readings.already_off | more
+    quality = readings.quality.model_copy(update={"already_off_periods": int(off.sum())})
+    return replace(readings, already_off=off, quality=quality)
+
+
+def _known_to_recur(
+    zero: NDArray[np.bool_], linked: NDArray[np.bool_], clock: Clock, holdout_start: int
+) -> NDArray[np.bool_]:
+    """Mark, as [cell, period], where a zero is no mere reading, without a look at later periods.
+
+    The training days are judged as a whole, and each held-out day by the days before it. A
+    shutdown that begins among those counts as soon as it has lasted.
+    """
+    known = np.zeros_like(zero)
+    for start in range(holdout_start, clock.periods, clock.per_day):
+        since = 0 if start == holdout_start else start
+        known[:, since:] |= _recur_or_last(zero[:, :start], linked, clock)[:, None]
+    run = zero & linked[:, None]
+    for lag in range(1, max(clock.count(_LEAST_RUN_H * HOUR_S), 2)):
+        run[:, lag:] &= zero[:, :-lag]
+    known[:, holdout_start:] |= np.maximum.accumulate(run[:, holdout_start:], axis=1)
+    return known
+
+
+def _recur_or_last(
+    zero: NDArray[np.bool_], linked: NDArray[np.bool_], clock: Clock
+) -> NDArray[np.bool_]:
+    """Mark the cells whose zeros follow a timetable, and `linked` ones with long runs of them."""
     cell, edge = np.nonzero(np.diff(zero, axis=1, prepend=False, append=False))
     lengths = edge[1::2] - edge[::2]
     lengths[lengths < clock.count(_LEAST_RUN_H * HOUR_S)] = 0
-    return np.bincount(cell[::2], lengths, len(zero)) >= clock.count(_LEAST_TOTAL_H * HOUR_S)
+    last = np.bincount(cell[::2], lengths, len(zero)) >= clock.count(_LEAST_TOTAL_H * HOUR_S)
+    return recurring_hours(zero, clock).any(axis=1) | (linked & last)
 
 
 def _unexplained(readings: Readings, cells: NDArray[np.int64], zero: NDArray[np.bool_]) -> Problem:

@@ -2,21 +2,17 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from greenctl.radio.ladders import Ladder, compile_ladders
-from greenctl.scenario.models.cells import CellTemplate
 from greenctl.scenario.models.counters import Counters, names_in
 from greenctl.scenario.models.scenario import Scenario
-from greenctl.studies.counters.ingest.inventory import Inventory, resolve_cells
-from greenctl.studies.counters.ingest.readings import Readings, read_counters
-from greenctl.studies.counters.ingest.zeros import settle_zeros
-from greenctl.support.problems import Problem, ProblemsFound
-from greenctl.support.wording import quoted
+from greenctl.studies.counters.ingest.export import read_export
+from greenctl.studies.counters.ingest.inventory import Inventory
+from greenctl.studies.counters.ingest.readings import Readings
 
 OFF = -1
 """The step of a carrier that is shut down. Other steps count up from the least capacity."""
@@ -99,12 +95,7 @@ def compile_fleet(scenario: Scenario) -> Fleet:
     """Read a scenario's counters and describe their cells. Raises ProblemsFound."""
     counters = scenario.counters
     assert counters is not None
-    readings = read_counters(counters)
-    inventory = resolve_cells(scenario, counters, readings.names)
-    covering = {name for cell in inventory.cells.values() for name in cell.covered_by}
-    linked = [bool(cell.covered_by) or name in covering for name, cell in inventory.cells.items()]
-    readings = settle_zeros(readings, counters, np.array(linked))
-    _refuse_assumed_widths(scenario, readings, list(compress(inventory.cells.values(), linked)))
+    readings, inventory = read_export(scenario)
     ladders = list(compile_ladders(scenario, inventory.cells).values())
     useful = {
         ladder: ladder.steps_by_share[ladder.capacity_share[ladder.steps_by_share] > 0]
@@ -115,26 +106,6 @@ def compile_fleet(scenario: Scenario) -> Fleet:
     hardware = _hardware(scenario, readings, inventory, ladders, states)
     protected |= not scenario.control.sleep
     return Fleet(scenario, counters, readings, inventory, ladders, states, hardware, protected)
-
-
-def _refuse_assumed_widths(
-    scenario: Scenario, readings: Readings, linked: list[CellTemplate]
-) -> None:
-    guessed = sorted({cell.band for cell in linked if scenario.bands[cell.band].width_assumed})
-    if guessed and not _volume_per_load(readings).any():
-        message = "the width of {} is a guess, and it decides how much traffic fits in a shutdown"
-        hint = "state the real `bandwidth_mhz`, with an entry for each width, and delete this key"
-        raise ProblemsFound(
-            *(
-                Problem(
-                    "width-assumed",
-                    ("bands", name, "width_assumed"),
-                    message.format(quoted(name)),
-                    hint,
-                )
-                for name in guessed
-            )
-        )
 
 
 def _hardware(

@@ -1,0 +1,81 @@
+"""The columns beside the load, in the study's units: shares from 0 to 1, and Mbit/s."""
+
+import re
+
+import numpy as np
+from numpy.typing import NDArray
+
+from greenctl.studies.counters.ingest.loads import ROUNDING, amounts
+from greenctl.support.problems import Problem, ProblemsFound
+from greenctl.support.wording import quoted
+from greenctl.tables.table import Table
+
+_PERCENT = re.compile(r"(?i)%|pct|percent")
+_DURATION = re.compile(r"(?i)time|dur")
+_SECONDS_PER = {"ms": 1e-3, "s": 1, "sec": 1, "seconds": 1, "min": 60, "minutes": 60}
+_TIME_UNIT = re.compile(rf"(?i)[(\[_ ]({'|'.join(_SECONDS_PER)})[)\]]?$")
+_RATE_UNIT = re.compile(r"(?<![A-Za-z])([kKmMgG]?)((?i:bps|bit/?s|b/s|byte/?s))(?![a-z])")
+_MBPS_PER = {"": 1e-6, "k": 1e-3, "m": 1, "g": 1e3}
+_MOST_USUAL_MBPS = 3000
+
+
+class MeasureReader:
+    """Reads a column from each of an export's tables, and then finds its unit from all of them."""
+
+    def __init__(self, key: str, column: str) -> None:
+        self.key, self.column = key, column
+        self._label = column
+
+    def __call__(self, table: Table, column: str) -> NDArray[np.float64]:
+        if table.has_percent_signs(column):
+            self._label = f"{self.column} (%)"
+        return amounts(table, column)
+
+    def share_of_time(self, values: NDArray[np.float32], step_s: int) -> NDArray[np.float32]:
+        """Return a fraction, percentage or duration as a share of the period of `step_s`."""
+        top = _top(values)
+        if _PERCENT.search(self._label):
+            wholes: list[float] = [1, 100] if self.key == "availability" else [100]
+        elif unit := _TIME_UNIT.search(self._label):
+            wholes = [step_s / _SECONDS_PER[unit[1].lower()]]
+        elif _DURATION.search(self._label):
+            wholes = [step_s / 60] * (top == step_s / 60) + [1, step_s, step_s * 1000]
+        else:
+            wholes = [1, 100, step_s]
+        whole = next((whole for whole in wholes if top <= whole * ROUNDING), None)
+        if whole is None:
+            raise self.refusal(f"reaches {top:g}, more than a whole period", "give it in percent")
+        return np.minimum(values / np.float32(whole), 1)
+
+    def share_of_capacity(
+        self, values: NDArray[np.float32], counts_prbs: bool
+    ) -> NDArray[np.float32]:
+        """Return a fraction or percentage as a share. With `counts_prbs`, it must say `%`."""
+        top, is_percent = _top(values), bool(_PERCENT.search(self._label))
+        if top > 100 * ROUNDING or (counts_prbs and not is_percent and top > ROUNDING):
+            hint = "for a count of PRBs, name those available as `uplink_available`"
+            raise self.refusal(f"reaches {top:g}, and is not marked as a percentage", hint)
+        return np.minimum(values / np.float32(100 if is_percent or top > ROUNDING else 1), 1)
+
+    def mbps(self, values: NDArray[np.float32]) -> NDArray[np.float32]:
+        """Return rates in Mbit/s, by the header's unit. 0 is a period without users."""
+        unit = _RATE_UNIT.search(self._label.replace("_", " "))
+        factor = _MBPS_PER[unit[1].lower()] if unit else 1
+        if unit and (unit[2] in ("Bps", "B/s") or unit[2].lower().startswith("byte")):
+            factor *= 8
+        rates = np.where(values > 0, values * np.float32(factor), np.float32(np.nan))
+        if (rates > _MOST_USUAL_MBPS).sum() > 0.5 * (rates > 0).sum():
+            hint = "put its unit in the header, as in `Throughput (kbps)`"
+            raise self.refusal(f"is mostly above {_MOST_USUAL_MBPS:,}, so it is not Mbit/s", hint)
+        return rates
+
+    def refusal(self, cause: str, hint: str) -> ProblemsFound:
+        path = ("counters", "columns", self.key)
+        return ProblemsFound(Problem("column-unit", path, f"{quoted(self.column)} {cause}", hint))
+
+
+def _top(values: NDArray[np.float32]) -> float:
+    """Return the highest value but for outliers, which would otherwise decide the unit."""
+    sample = values.reshape(-1)[:: values.size // 1_000_000 * 2 + 1]
+    positive = sample[sample > 0]
+    return float(np.quantile(positive, 0.99, method="higher")) if len(positive) else 0
