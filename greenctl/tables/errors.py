@@ -5,6 +5,8 @@ from collections.abc import Iterable
 from greenctl.support.problems import InputError, KeyPath, Problem
 from greenctl.support.wording import closest, listed, quoted
 
+MOST_VALUES_SUGGESTED = 1000
+
 
 class TableError(InputError):
     """A table that cannot be used. The message names the file and, if it can, row and value."""

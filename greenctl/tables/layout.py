@@ -2,17 +2,19 @@
 
 import re
 import unicodedata
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
 
 import polars as pl
 
 from greenctl.support.wording import quoted
 from greenctl.tables.errors import TableError, nearest_or_all
+from greenctl.tables.unpacking import SPLIT_HINT
 
 ROW = "row"
 """The frame column that holds row numbers. The others are named by their position in the file."""
+MAX_ROWS = 100_000_000
 HEAD_ROWS = 100
 """How far down the header may be."""
 TOTAL = r"(?i:(?:grand |sub)?totals?|sum|summe|gesamt|average|合计|总计|итого):?"
@@ -21,7 +23,10 @@ _FOOTNOTE = re.compile(r"(?i)```|#|(total|end of|generated|exported|source)\b.|.
 _UNIT = re.compile(
     r"(?i)[(\[].*[)\]]|%|-|#|°|units?|text|count|percent|deg(rees)?|dbm?|bytes|[ymdhs:/. -]{5,}"
     r"|[kmgµu]?(s|m|w|wh|hz|b|bit|bps|bit/s)"
+    r"|none|number|integer|float|string|ft|feet|met(er|re)s?|(milli|micro)?sec(ond)?s?"
+    r"|min(ute)?s?|h(our)?s?"
 )
+_DATE = r"^\s*\d{1,4}[-/.]\d\d?[-/.]\d{2,4}\b"
 _COUNTER_ID = re.compile(r"(?i)[a-z][a-z_.]*\d[\w.]*")
 _SUBHEADER_ROWS = 3
 
@@ -37,6 +42,12 @@ class Wanted:
 
     required: Sequence[str] | None
     optional: Sequence[str] = ()
+    where: Mapping[str, object] = field(default_factory=dict)
+    """A reader may leave out rows that lack these values."""
+    fits: Callable[[list[str]], bool] | None = None
+    """Tells from a row's names whether it may be the header."""
+    sample: bool = False
+    """Whether a reader may stop after the first rows."""
 
 
 @dataclass(frozen=True)
@@ -46,7 +57,7 @@ class Header:
     index: int
     names: list[str]
     score: tuple[int, int]
-    """Required columns found, then columns named: the best of several readings scores highest."""
+    """Requirements met, then columns named: the best of several readings scores highest."""
 
     def positions(self, source: Path, wanted: Wanted) -> dict[str, int]:
         """Return the position of each wanted column, by `header_key`."""
@@ -72,8 +83,9 @@ class Header:
 def find_header(rows: Sequence[Sequence[str]], wanted: Wanted) -> Header:
     """Return the first row that has the required columns, or else the first of full width."""
     required = {header_key(name) for name in wanted.required or ()}
+    fits = wanted.fits or (lambda _: False)
     filled = [sum(bool(cell.strip()) for cell in row) for row in rows]
-    found = [len(required & set(map(header_key, row))) if required else 0 for row in rows]
+    found = [len(required.intersection(map(header_key, row))) + fits(list(row)) for row in rows]
     if not any(filled):
         return Header(0, [], (-1, 0))
     if any(found):
@@ -92,8 +104,13 @@ def find_header(rows: Sequence[Sequence[str]], wanted: Wanted) -> Header:
     return Header(index, names, (found[index], words))
 
 
-def data_rows(frame: pl.DataFrame, header: Header) -> pl.DataFrame:
-    """Drop empty rows, repeats of the header, rows of units or ids, and footers."""
+def refuse_too_many(source: Path, rows: int) -> None:
+    if rows > MAX_ROWS:
+        raise TableError(f"{source} has more than {MAX_ROWS:,} rows", SPLIT_HINT, "table-size")
+
+
+def without_fillers(frame: pl.DataFrame, header: Header) -> pl.DataFrame:
+    """Drop empty rows and repeats of the header."""
     columns = [name for name in frame.columns if name != ROW]
     blank = pl.all_horizontal(
         pl.col(name).str.strip_chars().fill_null("") == "" for name in columns
@@ -103,20 +120,26 @@ def data_rows(frame: pl.DataFrame, header: Header) -> pl.DataFrame:
         for name in columns
     )
     dropped = frame.select(blank | repeat).to_series()
-    if dropped.any():
-        frame = frame.filter(~dropped)
+    return frame.filter(~dropped) if dropped.any() else frame
+
+
+def data_rows(frame: pl.DataFrame) -> tuple[pl.DataFrame, dict[int, str]]:
+    """Drop rows of units or ids, and footers. Return also the units, by position."""
+    columns = [name for name in frame.columns if name != ROW]
+    units: dict[int, str] = {}
     for _ in range(_SUBHEADER_ROWS):
         top = frame.select(columns).head(HEAD_ROWS)
         if len(top) < 2 or not _is_subheader(top):
             break
         # Files that were joined repeat it with the header.
         same = pl.all_horizontal(pl.col(name).eq_missing(top[name][0]) for name in columns)
+        units |= {int(name): text for name, text in _filled(top, 0).items() if _is_unit(text)}
         is_missing = all(text == "-" for text in _filled(top, 0).values())
         frame = frame[1:] if is_missing else frame.filter(~same)
     cells, end = frame.select(columns), len(frame)
     while end > max(1, len(frame) - _FOOTER_ROWS) and _is_footer(cells, end - 1):
         end -= 1
-    return frame[:end]
+    return frame[:end], units
 
 
 def _filled(cells: pl.DataFrame, index: int) -> dict[str, str]:
@@ -124,11 +147,19 @@ def _filled(cells: pl.DataFrame, index: int) -> dict[str, str]:
     return {column: text.strip() for column, text in row.items() if text and text.strip()}
 
 
+def _is_unit(text: str) -> bool:
+    return text != "-" and _UNIT.fullmatch(text) is not None
+
+
 def _is_subheader(top: pl.DataFrame) -> bool:
     """Tell whether the first row holds units, or the ids of counters, above columns of numbers."""
     row = _filled(top, 0)
     numeric = {column for column in row if top[column][1:].str.contains(r"^\s*-?\d").any()}
     unlabelled = top.columns[0] not in row
+    # Whatever its words, a row is no data if it has neither a number nor the date that all have.
+    is_dated = any(column[1:].str.contains(_DATE).fill_null(False).all() for column in top)
+    if is_dated and numeric and not any(re.match(r"[-+]?\d", text) for text in row.values()):
+        return True
     return bool(numeric) and all(
         _UNIT.fullmatch(text) or (unlabelled and column in numeric and _COUNTER_ID.fullmatch(text))
         for column, text in row.items()

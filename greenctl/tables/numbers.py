@@ -1,5 +1,7 @@
 """Numbers as people and spreadsheets write them."""
 
+import re
+
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
@@ -10,11 +12,19 @@ _MISSING = r"(?i)^(|-+|–|—|\?|n[/.]?a\.?|nan|nil|null|none|\\N|(div)?/0!?|#\
 _GROUPED = r"^[+-]?[1-9]\d{{0,2}}(\{mark}\d{{3}}){count}$"
 
 
+def is_missing(text: str) -> bool:
+    """Tell whether a text stands for no value, as `n/a` and `-` do."""
+    return re.match(_MISSING, text.strip()) is not None
+
+
 def parse_numbers(column: pl.Series, whole: bool = False) -> NDArray[np.float64]:
     """Return the column's numbers, NaN where one is missing. `41.2%` is 41.2.
 
-    With `whole`, the values are counts, so `1,324` and `1.324` are both 1324.
+    With `whole`, the values are counts, so `1,324` and `1.324` are both 1324. A duration
+    is in seconds.
     """
+    if column.dtype == pl.Duration:
+        column = column.dt.total_nanoseconds() / 1e9
     if column.dtype == pl.Float32:
         return column.cast(pl.String).cast(pl.Float64).to_numpy(writable=True)
     if column.dtype.is_numeric():

@@ -1,86 +1,90 @@
-"""The one way in for users' tables: delimited text, workbooks and Parquet."""
+"""The one way in for users' tables. A file's content decides how it is read."""
 
-import gzip
-import io
-import zlib
-from collections.abc import Iterable
+import re
+from collections.abc import Callable, Iterable, Mapping
+from itertools import chain
 from pathlib import Path
 
-import polars as pl
-
+from greenctl.support.wording import listed
 from greenctl.tables.delimited import read_delimited
 from greenctl.tables.errors import TableError
-from greenctl.tables.layout import ROW, Header, Wanted, data_rows
+from greenctl.tables.layout import Wanted
+from greenctl.tables.parquet import read_parquet
+from greenctl.tables.sources import Source, sources_in
 from greenctl.tables.table import Table
+from greenctl.tables.unpacking import contents
 
-MAX_FILE_BYTES = 4 << 30
-MAX_ROWS = 100_000_000
-_SPLIT = "split it, or leave out columns that are not needed"
+_XML = re.compile(rb"(\xef\xbb\xbf)?\s*<(\?xml|!|(\w+:)?meas(Collec|Data)File)|\xff\xfe<\0\?\0")
+_CAPTURE = re.compile(rb"(\xd4\xc3|\x4d\x3c)\xb2\xa1|\xa1\xb2(\xc3\xd4|\x3c\x4d)|\n\r\r\n")
+_OTHER_ARCHIVE = re.compile(
+    rb"(?s)7z\xbc\xaf|Rar!\x1a|\xfd7zXZ|BZh\d1AY|\x28\xb5\x2f\xfd|.{257}ustar[\0 ]"
+)
 
 
 def read_table(
-    path: Path,
+    source: Path | Source,
     columns: Iterable[str] | None = None,
     optional: Iterable[str] = (),
     sheet: str | None = None,
     encoding: str | None = None,
+    *,
+    where: Mapping[str, object] | None = None,
+    fits: Callable[[list[str]], bool] | None = None,
+    sample: bool = False,
 ) -> Table:
-    """Read `columns` (by default all) and those of `optional` that exist."""
-    wanted = Wanted(None if columns is None else list(columns), list(optional))
-    data = _file_bytes(path)
-    if data.startswith(b"PAR1"):
-        header, frame = _read_parquet(path, data, wanted)
-    else:
-        if data.startswith(b"PK\x03\x04"):
-            from greenctl.tables.workbooks import read_workbook
+    """Read `columns` (by default all) and those of `optional` that exist.
 
-            header, frame = read_workbook(path, data, wanted, sheet)
-        else:
-            header, frame = read_delimited(path, data, wanted, encoding)
-        del data
-        frame = data_rows(frame, header)
-    if frame.is_empty():
-        raise TableError(f"{path} has a header but no rows", code="table-file")
-    return Table(path, header.names, header.positions(path, wanted), frame)
+    `where` keeps the rows that have these values. `fits` tells the right header from those of
+    other rows and sheets. With `sample`, the first rows are enough.
+    """
+    if isinstance(source, Path):
+        source, sheet = _only_source(source, sheet)
+    where = where or {}
+    required = None if columns is None else [*columns, *where]
+    wanted = Wanted(required, list(optional), where, fits, sample)
+    table = _read(source, wanted, sheet, encoding)
+    if not len(table):
+        raise TableError(f"{source.path} has a header but no rows", code="table-file")
+    return table.where(where)
 
 
-def _file_bytes(path: Path) -> bytes:
-    too_large = TableError(f"{path} is larger than the limit of 4 GiB", _SPLIT, "table-size")
-    try:
-        if path.exists() and not path.is_file():
-            raise TableError(f"{path} is not a file", code="table-file")
-        if path.stat().st_size > MAX_FILE_BYTES:
-            raise too_large
-        data = path.read_bytes()
-        if data.startswith(b"\x1f\x8b"):
-            with gzip.open(io.BytesIO(data)) as packed, io.BytesIO() as unpacked:
-                while block := packed.read(1 << 24):
-                    if unpacked.write(block) and unpacked.tell() > MAX_FILE_BYTES:
-                        raise too_large
-                data = unpacked.getvalue()
-    except (OSError, EOFError, zlib.error) as error:
-        cause = getattr(error, "strerror", None) or error
-        raise TableError(f"cannot read {path}: {cause}", code="table-file") from error
-    if not data:
+def _only_source(path: Path, sheet: str | None) -> tuple[Source, str | None]:
+    """Return the one table at `path`, and `sheet` unless it served to choose that table."""
+    sources = sources_in(path)
+    if len(sources) == 1:
+        return sources[0], sheet
+    names = {source.path.relative_to(path).as_posix(): source for source in sources}
+    if sheet not in names:
+        message = f"{path} holds several tables: {listed(names)}"
+        raise TableError(message, "choose one with `sheet`", "table-file")
+    return names[sheet], None
+
+
+def _read(source: Source, wanted: Wanted, sheet: str | None, encoding: str | None) -> Table:
+    files = contents(source.parts)
+    path, rest = next(files)
+    start = next(rest, b"")
+    blocks = chain([start], rest)
+    if source.parts[1:] or _XML.match(start):
+        from greenctl.tables.performance_table import read_performance_files
+
+        return read_performance_files(source.path, chain([(path, blocks)], files), wanted)
+    if not start:
         raise TableError(f"{path} is empty", code="table-file")
-    if data.startswith(b"\xd0\xcf\x11\xe0"):
+    if start.startswith(b"\xd0\xcf\x11\xe0"):
         message = f"{path} is an .xls workbook or has a password"
         raise TableError(message, "save it as .xlsx or CSV, without a password", "table-file")
-    return data
+    if _OTHER_ARCHIVE.match(start):
+        message = f"{path} is an archive of a kind that greenctl does not open"
+        raise TableError(message, "unpack it, or pack it with zip or gzip", "table-file")
+    if start.startswith(b"PAR1"):
+        return read_parquet(path, b"".join(blocks), wanted)
+    if start.startswith(b"PK\x03\x04"):
+        from greenctl.tables.workbooks import read_workbook
 
+        return read_workbook(path, b"".join(blocks), wanted, sheet)
+    if _CAPTURE.match(start):
+        from greenctl.tables.captures import read_capture
 
-def _read_parquet(path: Path, data: bytes, wanted: Wanted) -> tuple[Header, pl.DataFrame]:
-    try:
-        scan = pl.scan_parquet(io.BytesIO(data))
-        if scan.select(pl.len()).collect().item() > MAX_ROWS:
-            raise TableError(f"{path} has more than {MAX_ROWS:,} rows", _SPLIT, "table-size")
-        header = Header(0, scan.collect_schema().names(), (0, 0))
-        places = header.positions(path, wanted).values()
-        frame = scan.select(pl.nth(place).alias(str(place)) for place in places).collect()
-    except pl.exceptions.PolarsError as error:
-        raise TableError(f"{path} is a damaged Parquet file", code="table-file") from error
-    for place, kind in frame.schema.items():
-        if wanted.required is not None and (kind.is_nested() or kind == pl.Binary):
-            message = f"{path}, column {header.names[int(place)]} holds {kind}, not plain values"
-            raise TableError(message, code="table-column")
-    return header, frame.with_row_index(ROW, 1)
+        return read_capture(path, blocks, wanted)
+    return read_delimited(path, blocks, wanted, encoding)

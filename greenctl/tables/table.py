@@ -1,7 +1,7 @@
 """A table that has been found in a file, and its columns as numbers, names and times."""
 
-from collections.abc import Mapping, Set
-from dataclasses import dataclass, replace
+from collections.abc import Mapping, Sequence, Set
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import numpy as np
@@ -9,11 +9,11 @@ import polars as pl
 from numpy.typing import NDArray
 
 from greenctl.support.wording import quoted
-from greenctl.tables.errors import BadValue, TableError, nearest_or_all
-from greenctl.tables.layout import ROW, header_key
+from greenctl.tables.errors import MOST_VALUES_SUGGESTED, BadValue, TableError, nearest_or_all
+from greenctl.tables.layout import ROW, Header, data_rows, header_key
 from greenctl.tables.numbers import parse_numbers
+from greenctl.tables.texts import as_text, clean_text, equal_to
 from greenctl.tables.times import OpenDate, Times, open_dates, parse_times
-from greenctl.tables.write import GUARDED
 
 
 @dataclass(frozen=True)
@@ -24,6 +24,12 @@ class Table:
     header: list[str]
     positions: Mapping[str, int]
     frame: pl.DataFrame
+    units: Mapping[int, str] = field(default_factory=dict)
+    """What a row of units under the header says, by position."""
+    unreadable: Mapping[int, TableError] = field(default_factory=dict)
+    """By position, what is wrong with a column. It is raised only if the column is used."""
+    origins: Sequence[Path] = ()
+    """Where rows come from many files, these. A row's number then counts among them."""
 
     def __len__(self) -> int:
         return len(self.frame)
@@ -35,14 +41,20 @@ class Table:
         """Return the first of `names` that the table has."""
         return next(filter(self.has, names), None)
 
+    def unit(self, name: str) -> str:
+        """Return what a row of units says of a column, or an empty text."""
+        return self.units.get(self.positions[header_key(name)], "")
+
     def row_number(self, index: int) -> int:
         """Return the number that a spreadsheet gives the data row at `index`."""
         return int(self.frame[ROW][int(index)])
 
     def error(self, index: int, name: str, cause: str, hint: str | None = None) -> TableError:
         """Return an error that names the file, row, column and value. `cause` follows the value."""
-        value = str(self._column(name).cast(pl.String)[int(index)] or "").strip()
-        place = f"{self.path}, row {self.row_number(index)}, column {quoted(name)}"
+        value = str(as_text(self._column(name).slice(int(index), 1))[0] or "").strip()
+        row = self.row_number(index)
+        place = f"{self.origins[row]}" if self.origins else f"{self.path}, row {row}"
+        place += f", column {quoted(name)}"
         return TableError(f"{place}: {quoted(value) if value else 'the value'} {cause}", hint)
 
     def numbers(
@@ -52,10 +64,17 @@ class Table:
         whole: bool = False,
         minimum: float | None = None,
         maximum: float | None = None,
+        without: str | None = None,
     ) -> NDArray[np.float64]:
-        """Return a column's numbers. Unless they are `required`, a missing one is NaN."""
+        """Return a column's numbers. Unless they are `required`, a missing one is NaN.
+
+        `without` is a pattern of text to pass over, such as a unit after each number.
+        """
+        column = self._column(name)
+        if without and column.dtype == pl.String:
+            column = column.str.replace(without, "")
         try:
-            values = parse_numbers(self._column(name), whole)
+            values = parse_numbers(column, whole)
         except BadValue as bad:
             raise self.error(bad.index, name, bad.cause, bad.hint) from None
         self._refuse(np.isinf(values), name, "is not a finite number")
@@ -75,7 +94,7 @@ class Table:
 
     def texts(self, name: str, required: bool = False) -> list[str]:
         """Return a column's text, trimmed and in Unicode's composed form."""
-        text = _clean(self._column(name))
+        text = clean_text(self._column(name))
         if required:
             self._refuse((text == "").to_numpy(), name, "is missing")
         return text.to_list()
@@ -108,12 +127,10 @@ class Table:
         """Return the rows in which each column has the given value."""
         table = self
         for name, value in conditions.items():
-            text = _clean(table._column(name))
-            matches = text == _clean(pl.Series([str(value)]))[0]
-            if isinstance(value, int | float):
-                matches |= text.cast(pl.Float64, strict=False).eq_missing(float(value))
+            matches = equal_to(table._column(name), value)
             if not matches.any():
-                common = text.value_counts(sort=True).to_series().head(1000)
+                counts = clean_text(table._column(name)).value_counts(sort=True)
+                common = counts.to_series().head(MOST_VALUES_SUGGESTED)
                 message = f"{self.path} has no row with {quoted(str(value))} under {quoted(name)}"
                 raise TableError(message, nearest_or_all(str(value), common))
             table = replace(table, frame=table.frame.filter(matches))
@@ -123,7 +140,10 @@ class Table:
         if not self.has(name):
             message = f"{self.path} has no column {quoted(name)}"
             raise TableError(message, nearest_or_all(name, self.header), "table-column")
-        return self.frame[str(self.positions[header_key(name)])]
+        place = self.positions[header_key(name)]
+        if place in self.unreadable:
+            raise self.unreadable[place]
+        return self.frame[str(place)]
 
     def _distinct(self, names: tuple[str, ...], joint: str) -> tuple[pl.Series, NDArray[np.uint32]]:
         """Return the joined columns' distinct texts and each row's index, to parse each once."""
@@ -137,9 +157,9 @@ class Table:
     def _distinct_in(self, name: str) -> tuple[pl.Series, NDArray[np.uint32]]:
         column = self._column(name)
         if not (column.dtype.is_integer() or column.dtype.is_temporal()):
-            column = column.cast(pl.String)
+            column = as_text(column)
         distinct, codes = _factorize(column)
-        text = _clean(distinct)
+        text = clean_text(distinct)
         if (text == "").any():
             self._refuse((text == "").to_numpy()[codes], name, "is missing")
         return text, codes
@@ -149,12 +169,14 @@ class Table:
             raise self.error(int(wrong.argmax()), name, cause)
 
 
+def text_table(
+    source: Path, header: Header, positions: Mapping[str, int], rows: pl.DataFrame
+) -> Table:
+    """Return the table in the rows of text below a header."""
+    return Table(source, header.names, positions, *data_rows(rows))
+
+
 def _factorize(column: pl.Series) -> tuple[pl.Series, NDArray[np.uint32]]:
     distinct = column.unique(maintain_order=True)
     indices = pl.int_range(len(distinct), dtype=pl.UInt32, eager=True)
     return distinct, column.replace_strict(distinct, indices, return_dtype=pl.UInt32).to_numpy()
-
-
-def _clean(column: pl.Series) -> pl.Series:
-    text = column.cast(pl.String).fill_null("").str.replace_all("\0", "", literal=True)
-    return text.str.strip_chars().str.normalize("NFC").str.replace(f"^'({GUARDED})", "$1")

@@ -1,9 +1,12 @@
 """Excel workbooks, read as the text that their cells show."""
 
 import io
+import re
 import warnings
 import zipfile
+import zlib
 from collections.abc import Iterator
+from dataclasses import replace
 from datetime import datetime, time, timedelta
 from itertools import islice
 from pathlib import Path
@@ -11,69 +14,139 @@ from typing import Any
 
 import openpyxl
 import polars as pl
+from openpyxl.utils import get_column_letter
 
-from greenctl.support.wording import quoted
+from greenctl.support.wording import listed, quoted
 from greenctl.tables.errors import TableError, nearest_or_all
-from greenctl.tables.layout import HEAD_ROWS, ROW, Header, Wanted, find_header, header_key
+from greenctl.tables.layout import (
+    HEAD_ROWS,
+    ROW,
+    Header,
+    Wanted,
+    find_header,
+    header_key,
+    without_fillers,
+)
+from greenctl.tables.sheet_markup import Markup, read_markup
+from greenctl.tables.table import Table, text_table
 
 MAX_UNPACKED_BYTES = 1 << 30
+_LAST_ROW = 1 << 20
+_DAMAGED = (
+    zipfile.BadZipFile,
+    zlib.error,
+    LookupError,
+    OSError,
+    SyntaxError,
+    TypeError,
+    ValueError,
+)
 
 
-def read_workbook(
-    source: Path, data: bytes, wanted: Wanted, sheet: str | None
-) -> tuple[Header, pl.DataFrame]:
-    """Return the header, and the text below it in the first and the wanted columns."""
+def read_workbook(source: Path, data: bytes, wanted: Wanted, name: str | None) -> Table:
     try:
-        with zipfile.ZipFile(io.BytesIO(data)) as archive:
+        with zipfile.ZipFile(io.BytesIO(data)) as archive, warnings.catch_warnings():
             if sum(part.file_size for part in archive.infolist()) > MAX_UNPACKED_BYTES:
                 message = f"{source} unpacks to more than the limit of 1 GiB"
                 raise TableError(message, "save it as CSV or Parquet", "table-size")
-        with warnings.catch_warnings():
             warnings.simplefilter("ignore")  # About styles and extensions, never about values.
             book = openpyxl.load_workbook(io.BytesIO(data), read_only=True, data_only=True)
-            return _read_sheet(source, book, wanted, sheet)
-    except (zipfile.BadZipFile, KeyError, OSError, SyntaxError, TypeError, ValueError) as error:
+            sheet = _choose_sheet(source, book, wanted, name)
+            return _read_sheet(source, sheet, read_markup(archive, sheet.title), wanted)
+    except _DAMAGED as error:
         message = f"{source} is a damaged workbook or another kind of archive"
         raise TableError(message, "save the table as .xlsx or CSV", "table-file") from error
 
 
-def _read_sheet(
-    source: Path, book: Any, wanted: Wanted, name: str | None
-) -> tuple[Header, pl.DataFrame]:
-    sheets = [s for s in book.worksheets if name is None or header_key(s.title) == header_key(name)]
+def _choose_sheet(source: Path, book: Any, wanted: Wanted, name: str | None) -> Any:
+    """Return the named sheet, or else the one visible sheet that has the table."""
+    if name is not None:
+        for sheet in book.worksheets:
+            if header_key(sheet.title) == header_key(name):
+                return sheet
+        message = f"{source} has no sheet {quoted(name)}"
+        raise TableError(message, nearest_or_all(name, book.sheetnames), "table-file")
+    sheets = [sheet for sheet in book.worksheets if sheet.sheet_state == "visible"]
     if not sheets:
-        message = f"{source} has no sheet {quoted(name or '')}"
-        raise TableError(message, nearest_or_all(name or "", book.sheetnames), "table-file")
-    headers = [find_header(list(islice(_shown_rows(s), HEAD_ROWS)), wanted) for s in sheets]
-    header, sheet = max(zip(headers, sheets, strict=True), key=lambda pair: pair[0].score)
+        raise TableError(f"{source} has no visible sheet", "name one with `sheet`", "table-file")
+    heads = [list(islice(_shown_rows(sheet, Markup()), HEAD_ROWS)) for sheet in sheets]
+    headers = [find_header(head, wanted) for head in heads]
+    met = [header.score[0] for header in headers]
+    sizes = [_rows_of_data(head, header) for head, header in zip(heads, headers, strict=True)]
+    best = [place for place in range(len(sheets)) if met[place] == max(met)]
+    # With no columns to go by, notes and legends are told from the table by their few numbers.
+    fewest = 1 if max(met) > 0 else max(1, max(sizes) / 4)
+    fitting = [sheets[place] for place in best if sizes[place] >= fewest]
+    if len(fitting) > 1 and max(met) >= len(set(map(header_key, wanted.required or ()))):
+        message = f"{source} has such a table on the sheets {listed([s.title for s in fitting])}"
+        raise TableError(message, "choose one with `sheet`, or `--sheet` for `init`", "table-file")
+    return fitting[0] if fitting else sheets[max(best, key=lambda place: headers[place].score)]
+
+
+def _rows_of_data(head: list[list[str]], header: Header) -> int:
+    below = head[header.index + 1 :]
+    if header.score[0] > 0:
+        return sum(map(any, below))
+    return sum(sum(map(bool, row)) > 1 and any(c[:1].isdigit() for c in row) for row in below)
+
+
+def _read_sheet(source: Path, sheet: Any, markup: Markup, wanted: Wanted) -> Table:
+    header = find_header(list(islice(_shown_rows(sheet, markup), HEAD_ROWS)), wanted)
     if not header.names:
         raise TableError(f"{source} holds no table", code="table-file")
-    places = sorted({0, *header.positions(source, wanted).values()})
-    alike = [s.title for s, h in zip(sheets, headers, strict=True) if h.names == header.names]
-    if len(alike) > 1:
-        message = f"{source} has this table on the sheets {', '.join(map(quoted, alike))}"
-        raise TableError(message, "choose one with `sheet`", "table-file")
-    rows = [
-        [_shown(row[place]) if place < len(row) else "" for place in places]
-        for row in sheet.iter_rows(min_row=header.index + 2)
-    ]
-    frame = pl.DataFrame(rows, {str(place): pl.String for place in places}, orient="row")
-    return header, frame.with_row_index(ROW, header.index + 2)
+    positions = header.positions(source, wanted)
+    places, first = sorted({0, *positions.values()}), header.index + 2
+    last = 2 * HEAD_ROWS if wanted.sample else _LAST_ROW
+    numbered = enumerate(islice(_shown_rows(sheet, markup, places), first - 1, last), first)
+    rows = [[number, *row] for number, row in numbered if any(row)]
+    schema = {ROW: pl.UInt32} | {str(place): pl.String for place in places}
+    frame = without_fillers(pl.DataFrame(rows, schema, orient="row"), header)
+    table = text_table(source, header, positions, frame)
+    # A formula in a footer, or beside an empty row, is no part of the table.
+    last = table.row_number(-1) if len(table) else _LAST_ROW
+    unreadable = {
+        place: _unsaved_formula(source, sheet.title, row, place)
+        for row, place in reversed(markup.unsaved)
+        if first <= row <= last
+    }
+    if unreadable and not len(table):
+        raise next(iter(unreadable.values()))
+    return replace(table, unreadable=unreadable)
 
 
-def _shown_rows(sheet: Any) -> Iterator[list[str]]:
+def _unsaved_formula(source: Path, sheet: str, row: int, place: int) -> TableError:
+    cell = f"{source}, sheet {quoted(sheet)}, cell {get_column_letter(place + 1)}{row}"
+    hint = "open the workbook in a spreadsheet program and save it again"
+    return TableError(f"{cell} has a formula whose value was not saved", hint)
+
+
+def _shown_rows(sheet: Any, markup: Markup, places: list[int] | None = None) -> Iterator[list[str]]:
+    """Yield each row's text, in all columns or at `places`. A merged cell fills its rows."""
     sheet.reset_dimensions()  # Some exporters state a size of one cell.
-    return ([_shown(cell) for cell in row] for row in sheet.iter_rows())
+    merged: dict[int, tuple[int, str]] = {}
+    for number, cells in enumerate(sheet.iter_rows(), 1):
+        row = []
+        for place in places or range(max(len(cells), max(merged, default=-1) + 1)):
+            text = _shown(cells[place], sheet.parent.epoch) if place < len(cells) else ""
+            if (number, place) in markup.merged:
+                merged[place] = markup.merged[number, place], text
+            elif place in merged and number <= merged[place][0]:
+                text = merged[place][1]
+            row.append(text)
+        yield row
 
 
-def _shown(cell: Any) -> str:
+def _shown(cell: Any, epoch: datetime) -> str:
     value = cell.value
     if value is None:
         return ""
     if isinstance(value, datetime):
+        # The end of a day, 24:00, is stored as the calendar's first day.
+        if value.year <= epoch.year + 1 and not re.search("(?i)[dy]", cell.number_format):
+            return _clock(timedelta(days=1) + (value - datetime.combine(value, time())))
         return str(value.date() if value.time() == time() else value)
     if isinstance(value, timedelta):
-        return str((datetime.min + value).time())
+        return _clock(value)
     if isinstance(value, bool) or not isinstance(value, int | float):
         return str(value)
     number_format = cell.number_format or ""
@@ -82,3 +155,8 @@ def _shown(cell: Any) -> str:
     if set(number_format) == {"0"} and value == int(value):
         return str(int(value)).zfill(len(number_format))
     return f"{value:.15g}"
+
+
+def _clock(span: timedelta) -> str:
+    hours, rest = divmod(span, timedelta(hours=1))
+    return f"{hours:02}:{str(rest).partition(':')[2]}"

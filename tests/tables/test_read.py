@@ -8,7 +8,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from greenctl.tables import read
+from greenctl.tables import unpacking
 from greenctl.tables.errors import TableError
 from greenctl.tables.read import read_table
 from greenctl.tables.write import csv_bytes
@@ -85,7 +85,7 @@ def test_bad_tables_name_the_cause(table_of, content, message):
 
 
 def test_a_file_past_the_limit_is_refused(table_of, monkeypatch):
-    monkeypatch.setattr(read, "MAX_FILE_BYTES", 200)
+    monkeypatch.setattr(unpacking, "MAX_FILE_BYTES", 200)
     for content in (CLEAN.encode() * 20, gzip.compress(CLEAN.encode() * 20)):
         with pytest.raises(TableError, match="larger than the limit"):
             table_of(content)
