@@ -1,6 +1,6 @@
 # yaml-language-server: $schema=../schemas/scenario.schema.json
-# A coverage layer, a capacity layer and two small cells at hotspots. Only the coverage layer must
-# wake for SSBs, so the others can sleep deeply while it carries their users.
+# A coverage layer, a capacity layer and two small cells at hotspots. The capacity layer sends no
+# SSBs, as Release 18 allows, so it can sleep deeply while the coverage layer carries its users.
 version: 1
 name: two-layers
 
@@ -24,7 +24,7 @@ layout:
   hex: {rings: 1, isd_m: 600}
   cells:                     # in every sector: site1-1-low, site1-1-mid and so on
     low: {band: n28, radio: low-band, layers: 2}
-    mid: {band: n78, radio: mid-band, layers: 2, covered_by: [low]}
+    mid: {band: n78, radio: mid-band, layers: 2, covered_by: [low], ssb: false}
 
 sites:
   station: {x_m: 300, y_m: 0}

@@ -1,15 +1,22 @@
-"""3GPP's operating bands and resource block counts (TS 38.104, TS 38.101, TS 36.101)."""
+"""3GPP's operating bands and resource block counts (TS 38.104, TS 38.101, TS 36.104)."""
 
+import re
+from collections.abc import Iterator
 from typing import NamedTuple
+
+import nrarfcn
+from nrarfcn.tables import get_table
 
 from greenctl.scenario.models.bands import Band, Duplex
 
+RELEASE = 19
 FR2_FROM_MHZ = 24_250
 LTE_SCS_KHZ = 15
 SUBCARRIERS_PER_RB = 12
 TDD_DOWNLINK_PCT = 75
 """About that of the usual pattern, DDDSU."""
 SSB_PERIOD_MS = {"nr": 20, "lte": 5}
+NR_SSB_PERIODS_MS = (5, 10, 20, 40, 80, 160)
 
 
 class OperatingBand(NamedTuple):
@@ -25,65 +32,46 @@ class OperatingBand(NamedTuple):
 _LOW, _MID, _HIGH = (15, 30), (15, 30, 60), (60, 120)
 _TO_25 = (5, 10, 15, 20, 25)
 _FROM_50 = (50, 60, 70, 80, 90, 100)
-_FR2_WIDTHS = (50, 100, 200, 400)
 
-NR_BANDS = {
-    "n1": OperatingBand(2110, 2170, "fdd", _MID, (*_TO_25, 30, 40, 45, 50)),
-    "n2": OperatingBand(1930, 1990, "fdd", _MID, (*_TO_25, 30, 35, 40)),
-    "n3": OperatingBand(1805, 1880, "fdd", _MID, (*_TO_25, 30, 35, 40, 45, 50)),
-    "n5": OperatingBand(869, 894, "fdd", _LOW, _TO_25),
-    "n7": OperatingBand(2620, 2690, "fdd", _MID, (*_TO_25, 30, 35, 40, 50)),
-    "n8": OperatingBand(925, 960, "fdd", _LOW, (5, 10, 15, 20, 35)),
-    "n12": OperatingBand(729, 746, "fdd", _LOW, (5, 10, 15)),
-    "n13": OperatingBand(746, 756, "fdd"),
-    "n14": OperatingBand(758, 768, "fdd"),
-    "n18": OperatingBand(860, 875, "fdd"),
-    "n20": OperatingBand(791, 821, "fdd", _LOW, (5, 10, 15, 20)),
-    "n25": OperatingBand(1930, 1995, "fdd", _MID, (*_TO_25, 30, 35, 40, 45)),
-    "n26": OperatingBand(859, 894, "fdd"),
-    "n28": OperatingBand(758, 803, "fdd", _LOW, (*_TO_25, 30, 40)),
-    "n29": OperatingBand(717, 728, "sdl"),
-    "n30": OperatingBand(2350, 2360, "fdd"),
-    "n34": OperatingBand(2010, 2025, "tdd"),
-    "n38": OperatingBand(2570, 2620, "tdd", _MID, (*_TO_25, 30, 40)),
-    "n39": OperatingBand(1880, 1920, "tdd"),
-    "n40": OperatingBand(2300, 2400, "tdd", _MID, (*_TO_25, 30, 40, *_FROM_50)),
-    "n41": OperatingBand(2496, 2690, "tdd", _MID, (*_TO_25, 30, 35, 40, 45, *_FROM_50)),
-    "n46": OperatingBand(5150, 5925, "tdd"),
-    "n48": OperatingBand(3550, 3700, "tdd", _MID, (5, 10, 15, 20, 30, 40, *_FROM_50)),
-    "n65": OperatingBand(2110, 2200, "fdd"),
-    "n66": OperatingBand(2110, 2200, "fdd", _MID, (*_TO_25, 30, 35, 40, 45)),
-    "n67": OperatingBand(738, 758, "sdl"),
-    "n70": OperatingBand(1995, 2020, "fdd"),
-    "n71": OperatingBand(617, 652, "fdd", _LOW, (*_TO_25, 30, 35)),
-    "n74": OperatingBand(1475, 1518, "fdd"),
-    "n75": OperatingBand(1432, 1517, "sdl", _MID, (*_TO_25, 30, 40, 50)),
-    "n77": OperatingBand(3300, 4200, "tdd", _MID, (10, 15, 20, 25, 30, 40, *_FROM_50)),
-    "n78": OperatingBand(3300, 3800, "tdd", _MID, (10, 15, 20, 25, 30, 40, *_FROM_50)),
-    "n79": OperatingBand(4400, 5000, "tdd", _MID, (10, 20, 30, 40, *_FROM_50)),
-    "n96": OperatingBand(5925, 7125, "tdd"),
-    "n104": OperatingBand(6425, 7125, "tdd"),
-    "n257": OperatingBand(26500, 29500, "tdd", _HIGH, _FR2_WIDTHS),
-    "n258": OperatingBand(24250, 27500, "tdd", _HIGH, _FR2_WIDTHS),
-    "n259": OperatingBand(39500, 43500, "tdd"),
-    "n260": OperatingBand(37000, 40000, "tdd", _HIGH, _FR2_WIDTHS),
-    "n261": OperatingBand(27500, 28350, "tdd", _HIGH, _FR2_WIDTHS),
+# Subcarrier spacings in kHz and channel widths in MHz, for the bands in wide use.
+_CHANNELS: dict[str, tuple[tuple[int, ...], tuple[int, ...]]] = {
+    "n1": (_MID, (*_TO_25, 30, 40, 45, 50)),
+    "n2": (_MID, (*_TO_25, 30, 35, 40)),
+    "n3": (_MID, (*_TO_25, 30, 35, 40, 45, 50)),
+    "n5": (_LOW, _TO_25),
+    "n7": (_MID, (*_TO_25, 30, 35, 40, 50)),
+    "n8": (_LOW, (5, 10, 15, 20, 35)),
+    "n12": (_LOW, (5, 10, 15)),
+    "n20": (_LOW, (5, 10, 15, 20)),
+    "n25": (_MID, (*_TO_25, 30, 35, 40, 45)),
+    "n28": (_LOW, (*_TO_25, 30, 40)),
+    "n38": (_MID, (*_TO_25, 30, 40)),
+    "n40": (_MID, (*_TO_25, 30, 40, *_FROM_50)),
+    "n41": (_MID, (*_TO_25, 30, 35, 40, 45, *_FROM_50)),
+    "n48": (_MID, (5, 10, 15, 20, 30, 40, *_FROM_50)),
+    "n66": (_MID, (*_TO_25, 30, 35, 40, 45)),
+    "n71": (_LOW, (*_TO_25, 30, 35)),
+    "n75": (_MID, (*_TO_25, 30, 40, 50)),
+    **dict.fromkeys(("n77", "n78"), (_MID, (10, 15, 20, 25, 30, 40, *_FROM_50))),
+    "n79": (_MID, (10, 20, 30, 40, *_FROM_50)),
+    **dict.fromkeys(("n257", "n258", "n260", "n261"), (_HIGH, (50, 100, 200, 400))),
 }
 
-# Up to 75, an LTE band has the frequencies of the NR band with its number.
-LTE_BANDS = {
-    f"b{name[1:]}": OperatingBand(band.low_mhz, band.high_mhz, band.duplex)
-    for name, band in NR_BANDS.items()
-    if int(name[1:]) <= 75
-} | {
-    "b4": OperatingBand(2110, 2155, "fdd"),
-    "b17": OperatingBand(734, 746, "fdd"),
-    "b19": OperatingBand(875, 890, "fdd"),
-    "b31": OperatingBand(462.5, 467.5, "fdd"),
-    "b32": OperatingBand(1452, 1496, "sdl"),
-    "b42": OperatingBand(3400, 3600, "tdd"),
-    "b43": OperatingBand(3600, 3800, "tdd"),
-}
+
+def _downlink_bands(*tables: str) -> Iterator[tuple[str, OperatingBand]]:
+    for table in tables:
+        for name, uplink_mhz, _, low_mhz, high_mhz, mode in get_table(table, RELEASE).data:
+            if low_mhz != "N/A":
+                duplex = "sdl" if uplink_mhz == "N/A" else mode.lower()
+                channels = _CHANNELS.get(name, ((), ()))
+                yield name.lower(), OperatingBand(low_mhz, high_mhz, duplex, *channels)
+
+
+NR_BANDS = dict(_downlink_bands("bands_fr1", "bands_fr2"))
+LTE_BANDS = dict(_downlink_bands("lte_bands"))
+UPLINK_ONLY_BANDS = set(get_table("bands_fr1", RELEASE).get_column("band")) - NR_BANDS.keys()
+_COMMON_BANDS = (78, 1, 3, 7, 20, 28, 8, 41, 77, 2, 66, 5, 12, 13, 71, 40, 38, 48, 42, 258, 261)
+"""A rough order of use around the world, to choose among bands that overlap."""
 
 LTE_RBS: dict[float, int] = {1.4: 6, 3: 15, 5: 25, 10: 50, 15: 75, 20: 100}
 
@@ -103,6 +91,9 @@ NR_RBS: dict[tuple[str, float], dict[float, int]] = {
     ("FR2", 60): {50: 66, 100: 132, 200: 264},
     ("FR2", 120): {50: 32, 100: 66, 200: 132, 400: 264},
 }  # fmt: skip
+
+_OCCUPIED_SHARE = 0.95
+"""Of a channel that is not standard; the rest is guard band."""
 
 NUMEROLOGY: dict[float, int] = {15 * 2**mu: mu for mu in range(7)}
 
@@ -124,9 +115,52 @@ def operating_band(name: str, band: Band) -> OperatingBand | None:
     return (LTE_BANDS if band.rat == "lte" else NR_BANDS).get(band_name(name, band) or "")
 
 
+def named_band(text: str) -> str | None:
+    """Return the band that a text such as "B3", "n78" or "LTE band 3" names, or None."""
+    match = re.fullmatch(r"(?:(lte|nr)\W*)?(band|b|n)?\W*(\d{1,3})", text.strip().lower())
+    if match is None or (match[1] is None and match[2] in (None, "band")):
+        return None
+    name = f"{'n' if match[1] == 'nr' or match[2] == 'n' else 'b'}{int(match[3])}"
+    return name if name in NR_BANDS or name in LTE_BANDS else None
+
+
+def bands_at(mhz: float, rat: str) -> list[str]:
+    """Return the bands whose downlink holds a frequency, the most common first."""
+    known = LTE_BANDS if rat == "lte" else NR_BANDS
+    names = [name for name, band in known.items() if band.low_mhz <= mhz <= band.high_mhz]
+    rank = {number: place for place, number in enumerate(_COMMON_BANDS)}
+    return sorted(names, key=lambda name: rank.get(int(name[1:]), len(rank)))
+
+
+def band_of_channel(channel: int, rat: str) -> tuple[str, float] | None:
+    """Return the band and the MHz of a downlink EARFCN or NR-ARFCN, or None if it is none.
+
+    An NR-ARFCN gives only a frequency (TS 38.104 clause 5.4.2.1), so its band is the most common.
+    """
+    try:
+        if rat == "lte":
+            mhz = nrarfcn.get_frequency_by_lte_earfcn(int(channel))
+            name = nrarfcn.get_band_by_lte_earfcn(int(channel))
+            first, last = nrarfcn.get_lte_earfcn_range(name, "dl")
+            return (name.lower(), mhz) if first <= channel <= last else None
+        mhz = nrarfcn.get_frequency(int(channel))
+    except ValueError:
+        return None
+    return next(((name, mhz) for name in bands_at(mhz, rat)), None)
+
+
+def is_3gpp(name: str, band: Band) -> bool:
+    """Return whether the entry is an NR or LTE carrier, by its `rat`, its `band` or its name."""
+    stated = "rat" in band.model_fields_set or band.band is not None
+    return stated or re.fullmatch(r"[bn]\d+", name.lower()) is not None
+
+
 def duplex(name: str, band: Band) -> Duplex | None:
-    """Return the stated duplex mode, or the band's."""
+    """Return the stated duplex mode, or the band's, or that of the bands at its frequency."""
     operating = operating_band(name, band)
+    if operating is None and band.carrier_ghz and is_3gpp(name, band):
+        nearby = bands_at(1000 * band.carrier_ghz, band.rat)
+        operating = (NR_BANDS | LTE_BANDS)[nearby[0]] if nearby else None
     return band.duplex or (operating.duplex if operating else None)
 
 
@@ -137,8 +171,8 @@ def downlink_share(name: str, band: Band) -> float:
 
 
 def ssb_period_ms(name: str, band: Band) -> float:
-    """Return how often a cell that gives coverage must wake, or 0 for never."""
-    usual_ms = SSB_PERIOD_MS[band.rat] if operating_band(name, band) else 0
+    """Return how often a cell must wake for its synchronisation signal, or 0 for never."""
+    usual_ms = SSB_PERIOD_MS[band.rat] if is_3gpp(name, band) else 0
     return usual_ms if band.ssb_period_ms is None else band.ssb_period_ms
 
 
@@ -163,6 +197,17 @@ def frequency_range(name: str, band: Band) -> str | None:
     if spacing is None:
         return None
     return "FR2" if spacing > 60 or (spacing == 60 and band.bandwidth_mhz > 100) else "FR1"
+
+
+def usual_numerology(name: str, band: Band) -> tuple[float, float]:
+    """Return the spacing in kHz and the RB count: as stated, or else as is usual for the width."""
+    spacing, range_name = spacing_khz(band), frequency_range(name, band) or "FR1"
+    if spacing is None:
+        is_wide = duplex(name, band) == "tdd" or band.bandwidth_mhz > max(NR_RBS["FR1", 15])
+        spacing = 120 if range_name == "FR2" else 30 if is_wide else 15
+    standard = NR_RBS.get((range_name, spacing), {}).get(band.bandwidth_mhz)
+    filling = _OCCUPIED_SHARE * 1000 * band.bandwidth_mhz / (SUBCARRIERS_PER_RB * spacing)
+    return spacing, resource_blocks(name, band) or standard or filling
 
 
 def rbs_by_width(name: str, band: Band) -> dict[float, int]:

@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterator
 
 from greenctl.scenario import limits, spectrum
-from greenctl.scenario.levels import ssb_ms
+from greenctl.scenario.levels import ssb_ms, ssb_period_ms
 from greenctl.scenario.models.channel import TR38901_MODELS
 from greenctl.scenario.models.scenario import Scenario
 from greenctl.scenario.parts import packet_cells, packet_groups
@@ -119,16 +119,14 @@ def _likely_mistakes(scenario: Scenario) -> Iterator[Problem]:
 
 def _synchronisation(scenario: Scenario) -> Iterator[Problem]:
     slot_ms = scenario.simulation.slot_ms
-    cells = packet_cells(scenario).values()
-    pairs = dict.fromkeys((cell.band, cell.radio) for cell in cells if not cell.covered_by)
+    kinds = {(c.band, c.radio, c.channel): c for c in packet_cells(scenario).values() if c.ssb}
     found = {}
-    for band_name, radio_name in pairs:
-        band, radio = scenario.bands.get(band_name), scenario.radios.get(radio_name)
-        if band is None or radio is None:
+    for cell in kinds.values():
+        if cell.band not in scenario.bands or cell.radio not in scenario.radios:
             continue
-        if not (period_ms := spectrum.ssb_period_ms(band_name, band)):
+        if not (period_ms := ssb_period_ms(scenario, cell)):
             continue
-        path, slots = ("bands", band_name, "ssb_period_ms"), period_ms / slot_ms
+        path, slots = ("bands", cell.band, "ssb_period_ms"), period_ms / slot_ms
         if not math.isclose(slots, round(slots)):
             message = (
                 f"an SSB period of {period_ms:g} ms is no whole number of {slot_ms:g} ms slots"
@@ -136,7 +134,7 @@ def _synchronisation(scenario: Scenario) -> Iterator[Problem]:
             found[path] = Problem(
                 "ssb-period", path, message, "change `simulation.slot_ms`, or `ssb_period_ms`"
             )
-        elif (burst_ms := ssb_ms(radio, band)) >= period_ms:
-            message = f"the {burst_ms:.3g} ms burst of {quoted(radio_name)} fills the whole period"
+        elif (burst_ms := ssb_ms(scenario, cell)) >= period_ms:
+            message = f"the {burst_ms:.3g} ms burst of {quoted(cell.radio)} fills the whole period"
             found[path] = Problem("ssb-period", path, message, "lower the radio's `ssb_beams`")
     yield from found.values()

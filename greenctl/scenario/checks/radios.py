@@ -37,7 +37,7 @@ def _transmit_power(radio: Radio, path: KeyPath) -> Iterator[Problem]:
     if radio.tx_w is not None and radio.tx_dbm is not None:
         message = "the transmit power is given as both `tx_w` and `tx_dbm`"
         yield Problem("conflicting-keys", (*path, "tx_dbm"), message, "keep one of them")
-    elif (radio.transmit_w or 0) > radio.active_w:
+    elif radio.power_unit == "w" and (radio.transmit_w or 0) > radio.active_w:
         key = "tx_w" if radio.tx_dbm is None else "tx_dbm"
         message = f"the radio transmits {radio.transmit_w:.4g} W but draws {radio.active_w:g} W"
         hint = "`active_w` is all that it draws at full load; give dBm as `tx_dbm`"

@@ -26,6 +26,17 @@ class Bwp(Section):
     """Width in resource blocks."""
 
 
+class Dtx(Section):
+    """Cell DTX (discontinuous transmission, TS 38.331): data goes out in part of each cycle."""
+
+    cycle_ms: Annotated[Positive, Field(le=10_240)] = 20
+    """The length of a cycle."""
+    on_ms: Positive = 10
+    """The on-duration: how long in each cycle a cell may send data."""
+    stagger: bool = True
+    """Whether neighbouring cells take turns. If not, all on-durations start with the cycle."""
+
+
 class Band(Section):
     """One carrier."""
 
@@ -53,7 +64,10 @@ class Band(Section):
     """Share of the time that carries the downlink, where no sleep table state gives the slots.
     By default 75 in TDD, and otherwise 100."""
     ssb_period_ms: NonNegative | None = None
-    """Period of the synchronisation signal, for which a cell that gives coverage must wake; 0 for
-    none. By default 20 on a 3GPP band of NR, 5 on one of LTE, and otherwise 0."""
+    """Period of the synchronisation signal, for which a cell must wake. 0 is none, and in LTE no
+    reference signals either. By default 20 in NR and 5 in LTE; 0 only under the power law, on a
+    carrier with no `rat`, no `band` and no name like n78."""
+    dtx: Dtx = Dtx()
+    """The cycle of the policy `cell-dtx`."""
     sharing: Literal["shared", "per-link"] = "shared"
     """Whether a cell's users divide the band, or each has all of it."""

@@ -48,6 +48,8 @@ class Preset:
     values: dict[str, Any]
     assumed: tuple[str, ...]
     """The keys that the source does not give."""
+    is_relative: bool = False
+    """Whether the powers are in the source's relative units, and not in watts."""
 
 
 def radio_preset(name: str, active_w: float | None = None) -> Preset:
@@ -66,6 +68,7 @@ def _tr38864(category: str, number: int, active_w: float | None) -> Preset:
     micro, active = _TR38864_AWAKE[category][number - 1]
     unit_w = 1 if active_w is None else active_w / active
     values = {
+        "active_w": _tidy(active * unit_w),
         "idle_w": _tidy(micro * unit_w),
         "tx_dbm": _TR38864_TX_DBM[number - 1],
         "tx_dependent_pct": 60,
@@ -80,7 +83,7 @@ def _tr38864(category: str, number: int, active_w: float | None) -> Preset:
         },
     }
     source = f"3GPP TR 38.864 clause 5.1, category {category}, set {number}"
-    return Preset(source, values, assumed=())
+    return Preset(source, values, assumed=(), is_relative=active_w is None)
 
 
 def _earth(kind: str, active_w: float | None) -> Preset:
@@ -91,6 +94,7 @@ def _earth(kind: str, active_w: float | None) -> Preset:
         "active_w": _tidy(full_load_w * scale),
         "idle_w": _tidy(zero_load_w * scale),
         "tx_w": tx_w * _EARTH_TRANSCEIVERS_PER_CELL,
+        "tx_dependent_pct": 100,
         "sleep": {"micro": {"power_w": _tidy(sleep_w * scale), "transition_ms": _LTE_SYMBOL_MS}},
     }
     source = f"EARTH (Auer et al. 2011, table 2), one {kind} sector of two transceivers"

@@ -22,7 +22,9 @@ from greenctl.scenario.models.traffic import Traffic
 
 DELAY_BUDGETS_MS = {
     1: 100, 2: 150, 3: 50, 4: 300, 5: 100, 6: 300, 7: 100, 8: 300, 9: 300,
-    65: 75, 69: 60, 70: 200, 80: 10, 82: 10, 83: 10, 84: 30, 85: 5,
+    10: 1100, 65: 75, 66: 100, 67: 100, 69: 60, 70: 200,
+    71: 150, 72: 300, 73: 300, 74: 500, 75: 50, 76: 500, 79: 50,
+    80: 10, 82: 10, 83: 10, 84: 30, 85: 5, 86: 5, 87: 5, 88: 10, 89: 15, 90: 20,
 }  # fmt: skip
 """By 5QI, from TS 23.501 table 5.7.4-1."""
 
@@ -95,6 +97,9 @@ class UeGroup(Section):
     """TR 38.901 only: the users' height. By default 1.5 m, or a random floor of a city building."""
     profile: Profile | None = None
     """This group's own `day.profile`."""
+    blockage_db: Annotated[Number, Field(ge=0, le=200)] = 0
+    """Extra loss on every direct path to these users, such as a building's shadow. A path by way
+    of a surface does not suffer it."""
     count_range: CountRange | None = None
     """The counts that CART is trained for. By default a range around `count`."""
     bearers: list[dict[Name, Count]] | None = None

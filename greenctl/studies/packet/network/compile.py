@@ -3,24 +3,26 @@
 import hashlib
 import pickle
 from dataclasses import dataclass, field, replace
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import Any
 
 import numpy as np
 
 from greenctl.scenario.models.scenario import Scenario
-from greenctl.scenario.models.settings import Control
+from greenctl.scenario.models.settings import Control, Load
 from greenctl.studies.packet.network.deployment import Deployment, deploy
 from greenctl.studies.packet.network.drops import Population, drop_users
 from greenctl.studies.packet.network.links import find_links, keep_links
+from greenctl.studies.packet.network.load_balancing import balance_load
+from greenctl.studies.packet.network.load_target import at_estimated_load, at_measured_load
 from greenctl.studies.packet.network.loads import nominal_zooms
 from greenctl.studies.packet.network.packet_network import (
-    CompiledRadio,
     Links,
     PacketNetwork,
     Users,
     UserType,
 )
+from greenctl.studies.packet.network.radios import at_one_zoom
 from greenctl.studies.packet.network.rates import compile_rate
 from greenctl.studies.packet.network.transmitters import Transmitters, compile_transmitters
 from greenctl.studies.packet.network.user_types import compile_user_types
@@ -34,6 +36,8 @@ class Compilation:
     deployment: Deployment
     transmitters: Transmitters
     population: Population
+    links_by_strength: Links
+    """Before users are spread over the carriers."""
     unrestricted: PacketNetwork
     """With zoom and association control on."""
     network: PacketNetwork
@@ -41,11 +45,28 @@ class Compilation:
 
 def compile_packet_network(scenario: Scenario) -> PacketNetwork:
     """Compile a scenario that has passed its checks. Raises ProblemsFound for unusable tables."""
-    return compile_in_steps(scenario, compile_user_types(scenario)).network
+    return compile_for_runs(scenario).network
+
+
+def compile_for_runs(
+    scenario: Scenario, user_types: tuple[UserType, ...] | None = None
+) -> Compilation:
+    """Compile with the traffic that `load` asks for, or else with `user_types` as they are."""
+    if user_types is not None:
+        return compile_in_steps(scenario.model_copy(update={"load": Load()}), user_types)
+    compiled = compile_in_steps(scenario, compile_user_types(scenario))
+    if scenario.load.utilization_pct is None:
+        return compiled
+    from greenctl.studies.packet.simulation.utilization import no_sleep_utilization
+
+    measure = partial(no_sleep_utilization, seed=scenario.simulation.seed)
+    loaded = at_measured_load(compiled.unrestricted, scenario.load.utilization_pct / 100, measure)
+    network = replace(compiled.network, user_types=loaded.user_types)
+    return replace(compiled, unrestricted=loaded, network=network)
 
 
 def compile_in_steps(scenario: Scenario, user_types: tuple[UserType, ...]) -> Compilation:
-    """Place the cells and users, and link them."""
+    """Place the cells and users, and link them. `load` is met by estimate, without a simulation."""
     deployment = deploy(scenario)
     transmitters = compile_transmitters(scenario, deployment)
     population = drop_users(scenario, deployment)
@@ -56,12 +77,27 @@ def compile_in_steps(scenario: Scenario, user_types: tuple[UserType, ...]) -> Co
         radios=transmitters.radios,
         cells=transmitters.cells,
         user_types=user_types,
-        users=Users(population.names, population.type, population.position_m, wall_gain),
+        users=Users(
+            names=population.names,
+            type=population.type,
+            position_m=population.position_m,
+            wall_gain=wall_gain,
+            height_m=population.height_m,
+            group_names=population.group_names,
+            group=population.group,
+            traffic_scale=np.ones(len(population.type)),
+        ),
         links=links,
         rate=rate,
+        handover_s=scenario.handover.interruption_ms / 1000,
     )
-    network = _restrict(unrestricted, scenario.control)
-    return Compilation(deployment, transmitters, population, unrestricted, network)
+    if user_types and (links.cell >= 0).any():
+        if utilization_pct := scenario.load.utilization_pct:
+            unrestricted = at_estimated_load(unrestricted, transmitters.bias, utilization_pct / 100)
+        else:
+            unrestricted = balance_load(unrestricted, transmitters.bias)
+    network = restrict(unrestricted, scenario.control)
+    return Compilation(deployment, transmitters, population, links, unrestricted, network)
 
 
 @dataclass(frozen=True)
@@ -92,7 +128,8 @@ def _needed_zooms(network: PacketNetwork) -> Ints:
     return zoom
 
 
-def _restrict(network: PacketNetwork, control: Control) -> PacketNetwork:
+def restrict(network: PacketNetwork, control: Control) -> PacketNetwork:
+    """Apply the switches for zoom and association."""
     if not control.zoom:
         network = _hold_zooms(network)
     if not control.association:
@@ -106,11 +143,7 @@ def _hold_zooms(network: PacketNetwork) -> PacketNetwork:
     covered = (links.cell >= 0) & (links.min_zoom <= held[links.cell])
     return replace(
         network,
-        radios=tuple(_with_one_zoom(network.radios[index], zoom) for index, zoom in pairs),
+        radios=tuple(at_one_zoom(network.radios[index], zoom) for index, zoom in pairs),
         cells=replace(network.cells, radio=radio.ravel()),
         links=keep_links(replace(links, min_zoom=np.zeros_like(links.min_zoom)), covered),
     )
-
-
-def _with_one_zoom(radio: CompiledRadio, zoom: int) -> CompiledRadio:
-    return replace(radio, zooms=(radio.zooms[zoom],), nominal_zoom=0)

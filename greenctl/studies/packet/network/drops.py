@@ -40,6 +40,8 @@ class Population:
     """[U, 2]."""
     height_m: Floats
     indoor: Flags
+    blockage_db: Floats
+    """[U] extra loss on every direct path."""
     key: Keys
     """[U] the source of the user's random draws."""
 
@@ -67,9 +69,8 @@ def drop_users(scenario: Scenario, deployment: Deployment) -> Population:
         indoor = draws.uniform(key, "indoor") < group.indoor_pct / 100
         on_a_floor = indoor & MODELS[deployment.channel.model].has_floors
         height = np.full(len(key), group.height_m) if group.height_m else _heights(key, on_a_floor)
-        columns.append(
-            (kind[number], np.full(len(key), index), number, position, height, indoor, key)
-        )
+        member, blockage = np.full(len(key), index), np.full(len(key), float(group.blockage_db))
+        columns.append((kind[number], member, number, position, height, indoor, blockage, key))
     kind, *rest = (np.concatenate(column) for column in zip(*columns, strict=True))
     return Population(kind, tuple(groups), *rest)
 

@@ -1,5 +1,6 @@
 """Each user's candidate cells, and the cells that disturb each of those links."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, fields
 
 import numpy as np
@@ -16,7 +17,6 @@ from greenctl.support.arrays import Flags, Floats, Ints
 
 CANDIDATES, MOST_CANDIDATES = 4, 8
 CANDIDATE_WINDOW_DB = 12
-_PAIRS_PER_BATCH = 50_000
 
 
 @dataclass(frozen=True)
@@ -31,7 +31,7 @@ class _Coverage:
     def of(transmitters: Transmitters, least_snr: float) -> "_Coverage":
         width = max(len(radio.zooms) for radio in transmitters.radios)
         rows = [
-            [(zoom.radius_m or np.inf, least_snr / zoom.tx_ratio) for zoom in radio.zooms]
+            [(zoom.radius_m or np.inf, least_snr / zoom.signal_ratio) for zoom in radio.zooms]
             for radio in transmitters.radios
         ]
         table = np.array([row + row[-1:] * (width - len(row)) for row in rows])
@@ -59,22 +59,17 @@ def find_links(
 ) -> tuple[Links, Floats]:
     """Return the links under full control, and each user's wall gain on its best carrier."""
     gains = ChannelGains(deployment, transmitters, cells_heard)
-    stated_db = deployment.channel.coverage_snr_db
+    return links_from(gains.batches(users), transmitters, deployment.channel, rate)
+
+
+def links_from(
+    signals: Iterable[list[Signals]], transmitters: Transmitters, channel: Channel, rate: RateModel
+) -> tuple[Links, Floats]:
+    """Return what `find_links` does, from batches of users' signals, tier by tier."""
+    stated_db = channel.coverage_snr_db
     least_snr = max(rate.min_sinr, 0 if stated_db is None else linear(stated_db))
     coverage = _Coverage.of(transmitters, least_snr)
-    step = 1 + _PAIRS_PER_BATCH // max(tier.neighbours.count for tier in gains.tiers)
-    step = min(
-        step, 1 + 20 * _PAIRS_PER_BATCH // sum(tier.neighbours.count for tier in gains.tiers)
-    )
-    batches = [
-        _links_of(
-            [gains.signals(tier, users, slice(start, start + step)) for tier in gains.tiers],
-            transmitters,
-            coverage,
-            deployment.channel,
-        )
-        for start in range(0, len(users.key), step)
-    ]
+    batches = [_links_of(tiers, transmitters, coverage, channel) for tiers in signals]
     links = Links(*_joined([batch for batch, _ in batches], axis=0))
     return keep_links(links, links.cell >= 0), np.concatenate([wall for _, wall in batches])
 
@@ -107,7 +102,7 @@ def _links_of(
     tiers: list[Signals], transmitters: Transmitters, coverage: _Coverage, channel: Channel
 ) -> tuple[Links, Floats]:
     heard = Signals(*_joined(tiers, axis=1))
-    received_w = heard.gain * transmitters.tx_w[heard.cell]
+    received_w = heard.gain * (transmitters.tx_w * transmitters.beam_gain)[heard.cell]
     noise_w = (transmitters.noise_w * transmitters.layers)[heard.cell]
     covered = coverage.covers(heard.cell, -1, heard.distance_m, received_w / noise_w)
     starts = np.cumsum([0, *(tier.cell.shape[1] for tier in tiers[:-1])])
@@ -117,10 +112,10 @@ def _links_of(
     )
     cell, noise_w = heard.cell[user, columns], noise_w[user, columns]
     snr = received_w[user, columns] / noise_w
-    can_send = transmitters.cells.rate_scale_hz[heard.cell] > 0
+    disturbing_w = heard.gain * transmitters.radiated_w[heard.cell]
     interferer, interferer_w, distant_w = (
         _interferers(
-            heard.cell, received_w * can_send, cell, transmitters.cells.carrier, channel.interferers
+            heard.cell, disturbing_w, cell, transmitters.cells.carrier, channel.interferers
         )
         if channel.interference
         else (np.zeros((*cell.shape, 0), int), np.zeros((*cell.shape, 0)), np.zeros(cell.shape))
@@ -174,7 +169,7 @@ def _candidates(
 def _widest_by_carrier(transmitters: Transmitters) -> Floats:
     carrier = transmitters.cells.carrier
     widest = np.zeros(carrier.max() + 1)
-    np.maximum.at(widest, carrier, transmitters.downlink_hz * transmitters.layers)
+    np.maximum.at(widest, carrier, transmitters.peak_scale_hz)
     return widest[carrier]
 
 

@@ -1,4 +1,4 @@
-"""An estimate of how busy each cell is, with every user on its best cell and no queueing."""
+"""An estimate of how busy each cell is, with every user on its serving cell and no queueing."""
 
 from dataclasses import dataclass, replace
 from itertools import product
@@ -29,11 +29,25 @@ class Loads:
     """[S] the mean rate while the user is being served."""
     load: Floats
     """[C] the share of the time that the cell needs. Above 1 its queues grow without end."""
+    busy: Floats
+    """[C] the share of the time in which the cell sends."""
+    traffic_scale: float
+    """The factor on all arrival rates that gives the utilization asked for, and else 1."""
 
 
 def by_user(network: PacketNetwork, field: str) -> Floats:
     """Return [U] a field of each user's type."""
     return np.array([getattr(kind, field) for kind in network.user_types])[network.users.type]
+
+
+def arrival_rates(network: PacketNetwork) -> Floats:
+    """Return [U] packets a second."""
+    return network.users.traffic_scale / by_user(network, "mean_gap_s")
+
+
+def offered_bps(network: PacketNetwork) -> Floats:
+    """Return [U] bits a second."""
+    return by_user(network, "size_bits") * arrival_rates(network)
 
 
 def tx_ratios(network: PacketNetwork, cell: Ints, zoom: Ints) -> Floats:
@@ -49,20 +63,22 @@ def nominal_zooms(network: PacketNetwork) -> Ints:
     return np.array([radio.nominal_zoom for radio in network.radios])[network.cells.radio]
 
 
-def estimate_loads(network: PacketNetwork) -> Loads:
+def estimate_loads(network: PacketNetwork, utilization: float | None = None) -> Loads:
     """Solve for loads and interference together: a cell disturbs others while it is busy.
 
     This is the load-coupling fixed point, iterated from an empty network:
 
         load[c] = sum over c's users of offered bit/s / rate(SINR)
         SINR    = snr / (1 + sum over other cells j of busy[j] x interferer_snr[j])
+
+    With `utilization`, all traffic is scaled until the cells that are on are that busy on average.
     """
     cells, links = network.cells, network.links
     user = np.flatnonzero(links.cell[:, 0] >= 0)
     cell = links.cell[user, 0]
     zoom = np.maximum(links.min_zoom[user, 0], nominal_zooms(network)[cell])
     snr = links.snr[user, 0] * tx_ratios(network, cell, zoom)
-    offered_bps = (by_user(network, "size_bits") / by_user(network, "mean_gap_s"))[user]
+    offered, scale = offered_bps(network)[user], 1.0
     interferer, interferer_snr = links.interferer[user, 0], links.interferer_snr[user, 0]
     # A mean SINR just below the least one would give no rate, though quiet slots do.
     rate = replace(network.rate, min_sinr=0.0)
@@ -80,11 +96,26 @@ def estimate_loads(network: PacketNetwork) -> Loads:
             sinr = snr / (steady + (interferer_snr[:, :switched] * on).sum(axis=1))
             bits_per_hz += chance * faded_efficiency(rate, sinr)[0]
         rate_bps = bits_per_hz * cells.rate_scale_hz[cell]
-        load, now_busy = _cell_loads(network, cell, offered_bps / rate_bps)
+        if utilization is not None:
+            scale = _scale_for(network, cell, offered / rate_bps, utilization)
+        load, now_busy = _cell_loads(network, cell, scale * offered / rate_bps)
         if not switched or np.abs(now_busy - busy).max() < _SETTLED:
             break
         busy = now_busy
-    return Loads(user, cell, offered_bps, rate_bps, load)
+    return Loads(user, cell, scale * offered, rate_bps, load, now_busy, scale)
+
+
+def _scale_for(network: PacketNetwork, cell: Ints, time_share: Floats, utilization: float) -> float:
+    """Return the factor on the users' [S] time shares that keeps the cells this busy."""
+    wanted = utilization * network.cells.is_on.sum()
+    scale = wanted / time_share.sum()
+    # A full cell gets no busier, so the factor rises to its answer from below.
+    for _ in range(_ROUNDS):
+        shortfall = wanted / _cell_loads(network, cell, scale * time_share)[1].sum()
+        scale *= shortfall
+        if shortfall < 1 + _SETTLED:
+            break
+    return float(scale)
 
 
 def _cell_loads(network: PacketNetwork, cell: Ints, time_share: Floats) -> tuple[Floats, Floats]:

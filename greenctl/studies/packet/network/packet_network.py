@@ -22,14 +22,41 @@ class Move:
 
 
 @dataclass(frozen=True)
-class Zoom:
-    """One coverage size."""
+class OperatingPoint:
+    """One way to send data: a zoom level, with shares of the antennas, the power and the band.
+
+    SINR = snr x signal_ratio / (1 + sum of interferer_snr x the interferer's tx_ratio)
+    rate = rate_scale_hz x bandwidth_share x efficiency(SINR)
+    """
 
     name: str
     active_w: float
+    """The mean over a slot of sending. In TDD the cell idles for the uplink's share of it."""
     tx_ratio: float
-    """Transmit power over the nominal level's."""
+    """Radiated power over the nominal point's: s_a x s_p x s_f."""
+    signal_ratio: float
+    """The served user's SNR over that at the nominal point: s_a x s_p x the beam gain's ratio."""
+    antenna_share: float
+    """s_a."""
+    power_share: float
+    """s_p, the power density at each antenna, with the zoom level's."""
+    bandwidth_share: float
+    """s_f."""
+    zoom: int
+    """The rank of its coverage. It covers the links whose `min_zoom` is no greater."""
     radius_m: float | None
+    is_full: bool
+    """Whether it turns down nothing of its zoom level."""
+
+
+@dataclass(frozen=True)
+class Window:
+    """A stretch of time that recurs."""
+
+    period_s: float
+    length_s: float
+    power_w: float = 0.0
+    """Drawn meanwhile, where the window is one in which common signals go out."""
 
 
 @dataclass(frozen=True)
@@ -40,17 +67,45 @@ class CompiledRadio:
     level_names: tuple[str, ...]
     """"idle", then the sleep levels that `control` allows."""
     level_w: tuple[float, ...]
+    """In LTE, the mean over a subframe, with its reference signals."""
     hold_s: tuple[float, ...]
     moves: tuple[Move, ...]
-    zooms: tuple[Zoom, ...]
-    """By growing coverage. With zoom control off, only the level that the cell holds."""
-    nominal_zoom: int
+    points: tuple[OperatingPoint, ...]
+    """By growing coverage, then by power. Only those that `control` allows."""
+    nominal_point: int
+    """All antennas, full power and the whole band."""
+    static_point: int
+    """The lowest values under `adapt`, at the nominal zoom level."""
+    antenna_switch_s: float
+    """Time without data after `antenna_share` changes."""
     can_idle: bool
-    """If not, an awake cell draws its zoom level's `active_w` throughout, whatever `level_w[0]`."""
-    ssb_period_s: float
-    """The cell is awake at each multiple of this, a whole number of slots; 0 for never."""
-    ssb_s: float
-    """How long it then draws the nominal `active_w` and sends no data."""
+    """If not, an awake cell draws its point's `active_w` throughout, whatever `level_w[0]`."""
+    ssb: Window | None
+    """The cell is awake for it, from each multiple of its period, and sends no data meanwhile."""
+    dtx: Window
+    """The on-duration under cell DTX, which starts at `Cells.dtx_offset_s`."""
+
+    @property
+    def zooms(self) -> tuple[OperatingPoint, ...]:
+        """The full point of each zoom level, by growing coverage."""
+        return tuple(point for point in self.points if point.is_full)
+
+    @property
+    def nominal_zoom(self) -> int:
+        return self.points[self.nominal_point].zoom
+
+    def full_point(self, zoom: int) -> int:
+        """Return the index of the point that turns down nothing of a zoom level."""
+        return self.points.index(self.zooms[zoom])
+
+    @property
+    def ssb_period_s(self) -> float:
+        """0 for a cell that sends no SSBs."""
+        return self.ssb.period_s if self.ssb else 0.0
+
+    @property
+    def ssb_s(self) -> float:
+        return self.ssb.length_s if self.ssb else 0.0
 
 
 @dataclass(frozen=True)
@@ -71,6 +126,10 @@ class Cells:
     per_link: Flags
     full_load_w: Floats
     """The radio's nominal `active_w`, whatever `control` and `state` say."""
+    is_on: Flags
+    """A cell that is off has no rate, and is in no link and no list of interferers."""
+    dtx_offset_s: Floats
+    """When the cell's on-duration starts in its DTX cycle."""
 
 
 @dataclass(frozen=True)
@@ -106,21 +165,29 @@ class Users:
     """[U, 2]."""
     wall_gain: Floats
     """What the building lets through; 1 outdoors."""
+    height_m: Floats
+    group_names: tuple[str, ...]
+    """By group, not by user."""
+    group: Ints
+    """Index into `group_names`."""
+    traffic_scale: Floats
+    """Multiplies the arrival rate of the user's type, as in a period of the day. It may be 0."""
 
 
 @dataclass(frozen=True)
 class Links:
-    """Each user's cells. SNRs are linear means per layer, at the cell's nominal zoom."""
+    """Each user's cells. SNRs are linear means per layer, at the cell's nominal point."""
 
     cell: Ints
-    """[U, K] cells that cover the user at some zoom, strongest first, padded with -1.
+    """[U, K] cells that cover the user at some zoom, padded with -1.
 
+    The first is the serving link: the strongest, or another carrier's where that is less loaded.
     With association control off, K is 1. A user whom nothing covers has only padding.
     """
     snr: Floats
-    """[U, K]."""
+    """[U, K] with the gain of the beam that follows the user."""
     path_gain: Floats
-    """[U, K] mean received over transmitted power, antenna and walls included."""
+    """[U, K] mean received over transmitted power, with antenna and walls but no beam gain."""
     min_zoom: Ints
     """[U, K] the first of the radio's `zooms` that covers the user."""
     interferer: Ints
@@ -167,6 +234,8 @@ class SurfacePools:
     """
     gain: NDArray[np.float32]
     """[sets, draws, N] received power over the link's mean direct power, direct fading included."""
+    controller_w: Floats | float = 0.0
+    """[S] drawn at all times, beside `power_w`."""
 
 
 @dataclass(frozen=True)
@@ -180,5 +249,7 @@ class PacketNetwork:
     users: Users
     links: Links
     rate: RateModel
+    handover_s: float
+    """Time without data after a user changes cell."""
     surfaces: SurfacePools | None = None
     """Set by the workflow, once a controller has been chosen."""

@@ -1,6 +1,7 @@
 """The mean signal that users get from the cells around them."""
 
 import math
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -16,6 +17,7 @@ from greenctl.support.arrays import Floats, Ints
 
 CELLS_HEARD = 256
 """A user hears this many of each tier's nearest cells, so that the work grows linearly."""
+_PAIRS_PER_BATCH = 50_000
 
 
 @dataclass(frozen=True)
@@ -55,7 +57,7 @@ class ChannelGains:
             tier = (
                 int(transmitters.cells.carrier[index]),
                 deployment.propagation(cell),
-                not cell.template.covered_by,
+                cell.template.ssb and not cell.template.covered_by,
                 math.floor(math.log10(transmitters.tx_w[index])),
             )
             members.setdefault(tier, []).append(index)
@@ -68,6 +70,13 @@ class ChannelGains:
             )
             for (carrier, propagation, *_), cells in members.items()
         ]
+
+    def batches(self, users: Population) -> Iterator[list[Signals]]:
+        """Yield what all users hear from each tier, in batches that stay in the CPU's cache."""
+        counts = [tier.neighbours.count for tier in self.tiers]
+        step = 1 + min(_PAIRS_PER_BATCH // max(counts), 20 * _PAIRS_PER_BATCH // sum(counts))
+        for start in range(0, len(users.key), step):
+            yield [self.signals(tier, users, slice(start, start + step)) for tier in self.tiers]
 
     def signals(self, tier: Tier, users: Population, batch: slice) -> Signals:
         """Return what a batch of users hears from a tier."""
@@ -89,6 +98,7 @@ class ChannelGains:
             wall_db = model.building_loss_db(deployment.channel, ghz, user_key) * paths.indoor
         antenna_db = deployment.antennas.gain_db(cell, offset_m, paths.user_height_m)
         gain_db = antenna_db - model.loss_db(deployment.channel, paths) - wall_db
+        gain_db -= users.blockage_db[batch, None]
         wall_gain = np.broadcast_to(_ratio(-wall_db), cell.shape)
         return Signals(cell, paths.distance_m, _ratio(gain_db), wall_gain)
 

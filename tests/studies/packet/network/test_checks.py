@@ -5,8 +5,8 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 import greenctl
-from greenctl.runs.show import describe
 from greenctl.runs.validation import validate_file
+from greenctl.studies.packet.network.describe import describe_packets
 
 
 def radio(**keys):
@@ -199,6 +199,6 @@ def test_whatever_validates_compiles_to_finite_figures(scenario_file, changes):
     except greenctl.ScenarioError as error:
         assert all(diagnostic.line for diagnostic in error.diagnostics)
         return
-    figures = str(describe(scenario).model_dump())
+    figures = str(describe_packets(scenario).model_dump())
     assert ": nan" not in figures
     assert "inf," not in figures

@@ -192,7 +192,7 @@ def test_estimated_loads_are_close_to_the_simulated_ones(scenario_file):
     network = compile_packet_network(scenario)
     idle_w = network.radios[0].level_w[0]
     report = greenctl.evaluate(scenario, "no-sleep")
-    busy = (report.energy.mean_power_w / 21 - idle_w) / (1100 - idle_w)
+    busy = (report.energy.mean_power_w / 21 - idle_w) / (0.75 * (1100 - idle_w))
 
     assert busy > 0.15
     assert estimate_loads(network).load.mean() == pytest.approx(busy, rel=0.1)

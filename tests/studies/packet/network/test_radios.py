@@ -11,7 +11,7 @@ def moves(radio):
 
 
 def macro(compiled, band=None, **keys):
-    radios, bands = {"macro": keys}, {"n78": band or {}}
+    radios, bands = {"macro": keys}, {"n78": band or {"dl_share_pct": 100}}
     return compiled("urban-macro", radios=radios, bands=bands, layout={"hex": {"rings": 0}}).radios[
         0
     ]
@@ -121,11 +121,11 @@ def test_tr38864_power_with_half_of_the_transceivers(compiled):
     network = compiled(
         "urban-macro",
         radios={"macro": {"active_w": 280, "muted_w": 55}},
-        sleep_tables={"t": {"period_slots": 4, "states": [{"dl_slots": 0}, {"dl_slots": 3}]}},
+        sleep_tables={"t": {"period_slots": 3, "states": [{"dl_slots": 0}, {"dl_slots": 3}]}},
         layout={"cell": {"sleep_table": "t", "state": "L1S1"}},
     )
     assert network.radios[0].zooms[0].active_w == pytest.approx(167.5)
-    assert network.cells.rate_scale_hz == pytest.approx(75e6)
+    assert network.cells.rate_scale_hz == pytest.approx(100e6)
     assert (network.cells.full_load_w == 280).all()
 
 
@@ -168,7 +168,7 @@ def test_a_held_state_has_the_capacity_studys_power_and_capacity(compiled):
 
     share = 1.5 / 4
     assert north.level_w == pytest.approx((220 + share * 180, 140))
-    assert north.zooms[0].active_w == pytest.approx(220 + share * (180 + 700))
+    assert north.zooms[0].active_w == pytest.approx(220 + share * (180 + 0.8 * 700))
     assert network.cells.rate_scale_hz == pytest.approx(np.array([share, 0, 1]) * 320e6)
     assert (off.level_w[0], off.ssb_period_s, top.level_w[0]) == (220, 0, 400)
     assert 1 not in network.links.cell
