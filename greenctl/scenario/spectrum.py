@@ -62,7 +62,7 @@ def _downlink_bands(*tables: str) -> Iterator[tuple[str, OperatingBand]]:
     for table in tables:
         for name, uplink_mhz, _, low_mhz, high_mhz, mode in get_table(table, RELEASE).data:
             if low_mhz != "N/A":
-                duplex = "sdl" if uplink_mhz == "N/A" else mode.lower()
+                duplex: Duplex = "sdl" if uplink_mhz == "N/A" else mode.lower()
                 channels = _CHANNELS.get(name, ((), ()))
                 yield name.lower(), OperatingBand(low_mhz, high_mhz, duplex, *channels)
 

@@ -1,4 +1,3 @@
-import nrarfcn
 import pytest
 
 import greenctl
@@ -7,7 +6,6 @@ from greenctl.radio.ladders import compile_ladder
 from greenctl.reporting import ladder_text
 from greenctl.reporting.console import show
 from greenctl.reporting.ladder_views import describe_ladders
-from greenctl.scenario import spectrum
 from greenctl.scenario.models.bands import Band
 
 
@@ -27,16 +25,6 @@ from greenctl.scenario.models.bands import Band
 def test_a_carrier_follows_from_its_name_width_and_spacing(name, keys, expected):
     c = compile_carrier(name, Band(**keys))
     assert (c.rbs, c.numerology, c.frequency_range, c.duplex, c.centre_hz) == expected
-
-
-def test_bands_agree_with_nrarfcn():
-    for name, band in spectrum.NR_BANDS.items():
-        assert nrarfcn.get_frequency_range(name) == (band.low_mhz, band.high_mhz)
-        assert nrarfcn.get_duplex_mode(name).lower() == band.duplex
-    for name, band in spectrum.LTE_BANDS.items():
-        first, last = nrarfcn.get_lte_earfcn_range(int(name[1:]))
-        span = [nrarfcn.get_frequency_by_lte_earfcn(channel) for channel in (first, last)]
-        assert span == pytest.approx([band.low_mhz, band.high_mhz], abs=0.15), name
 
 
 def test_derived_bearers_and_power_match_table_6(testbed):

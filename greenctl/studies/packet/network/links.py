@@ -20,7 +20,7 @@ CANDIDATE_WINDOW_DB = 12
 
 
 @dataclass(frozen=True)
-class _Coverage:
+class Coverage:
     """[C, Z] by cell and zoom level. A radio with fewer levels repeats its largest."""
 
     radius_m: Floats
@@ -28,7 +28,9 @@ class _Coverage:
     """At the nominal level."""
 
     @staticmethod
-    def of(transmitters: Transmitters, least_snr: float) -> "_Coverage":
+    def of(transmitters: Transmitters, channel: Channel, rate: RateModel) -> "Coverage":
+        stated_db = channel.coverage_snr_db
+        least_snr = max(rate.min_sinr, 0 if stated_db is None else linear(stated_db))
         width = max(len(radio.zooms) for radio in transmitters.radios)
         rows = [
             [(zoom.radius_m or np.inf, least_snr / zoom.signal_ratio) for zoom in radio.zooms]
@@ -37,7 +39,7 @@ class _Coverage:
         table = np.array([row + row[-1:] * (width - len(row)) for row in rows])
         by_cell = table[transmitters.cells.radio]
         by_cell[transmitters.cells.rate_scale_hz == 0, :, 1] = np.inf
-        return _Coverage(by_cell[..., 0], by_cell[..., 1])
+        return Coverage(by_cell[..., 0], by_cell[..., 1])
 
     def covers(self, cell: Ints, zoom: int, distance_m: Floats, snr: Floats) -> Flags:
         return (distance_m <= self.radius_m[:, zoom][cell]) & (snr > self.least_snr[:, zoom][cell])
@@ -66,9 +68,7 @@ def links_from(
     signals: Iterable[list[Signals]], transmitters: Transmitters, channel: Channel, rate: RateModel
 ) -> tuple[Links, Floats]:
     """Return what `find_links` does, from batches of users' signals, tier by tier."""
-    stated_db = channel.coverage_snr_db
-    least_snr = max(rate.min_sinr, 0 if stated_db is None else linear(stated_db))
-    coverage = _Coverage.of(transmitters, least_snr)
+    coverage = Coverage.of(transmitters, channel, rate)
     batches = [_links_of(tiers, transmitters, coverage, channel) for tiers in signals]
     links = Links(*_joined([batch for batch, _ in batches], axis=0))
     return keep_links(links, links.cell >= 0), np.concatenate([wall for _, wall in batches])
@@ -99,7 +99,7 @@ def _largest(values: Floats, count: int) -> Ints:
 
 
 def _links_of(
-    tiers: list[Signals], transmitters: Transmitters, coverage: _Coverage, channel: Channel
+    tiers: list[Signals], transmitters: Transmitters, coverage: Coverage, channel: Channel
 ) -> tuple[Links, Floats]:
     heard = Signals(*_joined(tiers, axis=1))
     received_w = heard.gain * (transmitters.tx_w * transmitters.beam_gain)[heard.cell]
@@ -138,7 +138,7 @@ def _candidates(
     covered: Flags,
     tier_starts: Ints,
     transmitters: Transmitters,
-    coverage: _Coverage,
+    coverage: Coverage,
     interference: bool,
 ) -> tuple[Ints, Flags]:
     """Return the [B, K] columns of the best cells, best first, and which of them are usable."""

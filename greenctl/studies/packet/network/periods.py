@@ -17,9 +17,9 @@ from greenctl.studies.packet.network.transmitters import (
     compile_transmitters,
     shut_down,
 )
-from greenctl.support.arrays import Flags, Floats
+from greenctl.support.arrays import Flags, Floats, Ints
 
-CELLS_KEPT = 64
+CELLS_KEPT = 48
 """Of each tier, for each user. With cells off, the interference of the weaker ones is left out."""
 
 
@@ -76,11 +76,12 @@ class PeriodNetworks:
 
     def off_w(self, off: Flags) -> Floats:
         """Return [C] what each cell draws if off: `off_w` once its whole radio unit is."""
-        unit, whole_w, muted_w = self._radio_units
+        unit, whole_w, muted_w = self.radio_units
         return np.where(np.bincount(unit, ~off)[unit] > ~off, muted_w, whole_w)
 
     @cached_property
-    def _radio_units(self) -> tuple[np.ndarray, Floats, Floats]:
+    def radio_units(self) -> tuple[Ints, Floats, Floats]:
+        """[C] each cell's unit, and what the cell draws off with all of that unit, and alone."""
         numbers: dict[object, int] = {}
         unit, whole_w, muted_w = [], [], []
         for index, cell in enumerate(self.compilation.deployment.cells):
