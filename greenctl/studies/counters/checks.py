@@ -8,13 +8,15 @@ import numpy as np
 from greenctl.scenario.models.scenario import Scenario
 from greenctl.studies.counters.calibration.meters import ENERGY_ELSEWHEN, read_meters
 from greenctl.studies.counters.planning.fleet import Fleet, compile_fleet
-from greenctl.support.problems import Problem, ProblemsFound
+from greenctl.support.problems import KeyPath, Problem, ProblemsFound
 from greenctl.support.wording import counted, listed
 
 
 def check(scenario: Scenario) -> Iterator[Problem]:
     """Raises ProblemsFound where the tables cannot be used."""
     fleet = compile_fleet(scenario)
+    yield from fleet.inventory.warnings
+    yield from _assumed(fleet)
     yield from _warnings(fleet)
     if scenario.measured_energy is not None:
         try:
@@ -27,6 +29,15 @@ def check(scenario: Scenario) -> Iterator[Problem]:
                     if problem.code == ENERGY_ELSEWHEN
                     else problem
                 )
+
+
+def _assumed(fleet: Fleet) -> Iterator[Problem]:
+    texts: dict[KeyPath, list[str]] = {}
+    for guess in fleet.inventory.assumed:
+        texts.setdefault(guess.path, []).append(guess.text)
+    for path, parts in texts.items():
+        hint = "once the scenario states what is true of your network, delete this mark"
+        yield Problem("assumed", path, f"results assume {'; '.join(parts)}", hint, "warning")
 
 
 def _warnings(fleet: Fleet) -> Iterator[Problem]:
