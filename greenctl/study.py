@@ -77,6 +77,8 @@ class SnapshotPlan:
     policies: tuple[str, ...]
     metrics: tuple[str, ...]
     """Report paths, beside the power."""
+    algos: tuple[str, ...] = ()
+    """Optimizers that are quick, and whose result is what users deploy."""
     is_sampled: bool = False
     """Whether results depend on the seed."""
     searched: tuple[str, ...] = ()

@@ -155,11 +155,12 @@ def _test_case(file: Validated, scenario: Scenario, name: str, timeout_s: float 
 
 
 def _snapshot_case(file: Path, scenario: Scenario, selection: Selection) -> Case:
-    path, runs = snapshots.snapshot_path(file), snapshots.runs(scenario, selection.update)
+    path = snapshots.snapshot_path(file)
     try:
         recorded = None if selection.update else snapshots.read(path)
     except ScenarioError as error:
         return Case(file, SNAPSHOT, list(error.diagnostics))
+    runs = snapshots.runs(scenario, recorded)
 
     def judge(reports: list[dict[str, Any]]) -> tuple[list[Diagnostic], dict[str, Any]]:
         in_order = iter(reports)

@@ -11,7 +11,7 @@ from pydantic import ValidationError
 
 from greenctl.runs.file_search import SNAPSHOT_SUFFIX
 from greenctl.runs.regression import expectations
-from greenctl.runs.run import Run, evaluation
+from greenctl.runs.run import Run, evaluation, optimization
 from greenctl.scenario.diagnostics import ScenarioError, has_errors, locate, refusal
 from greenctl.scenario.models.base import Count, Name, Section
 from greenctl.scenario.models.runs import Expectation
@@ -85,14 +85,17 @@ def snapshot_path(scenario_file: Path) -> Path:
     return scenario_file.with_name(scenario_file.stem + SNAPSHOT_SUFFIX)
 
 
-def runs(scenario: Scenario, recording: bool) -> dict[str, list[Run]]:
+def runs(scenario: Scenario, recorded: Recorded | None) -> dict[str, list[Run]]:
     """Return the runs that a snapshot is recorded from, or checked against, by policy."""
     planned = {}
     for study in studies_in(scenario):
-        seeds = SEEDS if recording and study.snapshot.is_sampled else 1
+        seeds = SEEDS if recorded is None and study.snapshot.is_sampled else 1
         seeded = [scenario] + [_reseeded(scenario, offset) for offset in range(1, seeds)]
         for policy in study.snapshot.policies:
             planned[policy] = [evaluation(each, policy, study.name) for each in seeded]
+        for algo in study.snapshot.algos:
+            if recorded is None or algo in recorded.snapshot.at_any_seed:
+                planned[algo] = [optimization(scenario, algo, study.name)]
     return planned
 
 
@@ -133,6 +136,11 @@ def record(scenario: Scenario, reports: Reports) -> bytes:
         plan = STUDIES[each[0]["study"]].snapshot
         any_seed[policy] = _metrics(plan, policy, each, scenario)
         met = {"qos.met": {"equals": each[0]["qos"]["met"]}}
+        if policy in plan.algos:  # another seed may train it a little otherwise
+            power = each[0]["energy"]["mean_power_w"]
+            this_seed[policy] = any_seed[policy] | met
+            any_seed[policy] = {_POWER: _about(power, _LEAST_NOISE * power)}
+            continue
         if len(each) == 1:
             any_seed[policy] |= met
             continue
