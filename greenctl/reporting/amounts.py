@@ -17,6 +17,8 @@ def percent(value: float) -> str:
 
 def yearly(energy: Energy) -> str:
     """Return a year's energy, with its cost and CO2 where there is a tariff."""
+    if energy.kwh_per_year is None:
+        return "not known, as power is in relative units"
     parts = [f"{four_digits(energy.kwh_per_year)} kWh"]
     if energy.cost_per_year is not None:
         parts.append(f"{energy.cost_per_year:,.2f} {energy.currency or 'in cost'}")

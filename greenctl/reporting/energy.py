@@ -1,7 +1,12 @@
 """Power, savings and a year's energy, as every report gives them."""
 
+from typing import TYPE_CHECKING
+
 from greenctl.scenario.models.tariff import Tariff
 from greenctl.support.documents import Part
+
+if TYPE_CHECKING:
+    from greenctl.radio.tariffs import Bill
 
 HOURS_PER_YEAR = 8760
 
@@ -18,7 +23,8 @@ class Energy(Part):
     floor_power_w: float | None = None
     total_j: float | None = None
     bits_per_joule: float | None = None
-    kwh_per_year: float
+    kwh_per_year: float | None = None
+    """None where power is in relative units: then only the percentages have a meaning."""
     cost_per_year: float | None = None
     currency: str | None = None
     co2_kg_per_year: float | None = None
@@ -35,21 +41,33 @@ def summarize_energy(
     full_load_power_w: float,
     tariff: Tariff | None,
     saving_against_w: float | None = None,
+    *,
+    bill: "Bill | None" = None,
+    is_relative: bool = False,
     **measured: float | None,
 ) -> Energy:
-    """Derive savings and yearly figures. The saving is against no-sleep unless stated."""
-    kwh_per_year = mean_power_w * HOURS_PER_YEAR / 1000
-    price, co2_g = (tariff.price_per_kwh, tariff.co2_g_per_kwh) if tariff else (None, None)
+    """Derive savings and a year's totals. The saving is against no-sleep unless stated.
+
+    `bill` is that of the periods that were studied, and sets the mean price of a kWh. Without it,
+    power is taken to be the same at all hours. Relative power gives no energy, cost or CO2.
+    """
+    from greenctl.radio.tariffs import day_rates
+
     reference_w = no_sleep_power_w if saving_against_w is None else saving_against_w
-    return Energy(
+    energy = Energy(
         mean_power_w=mean_power_w,
         no_sleep_power_w=no_sleep_power_w,
         saving_pct=saving_pct(mean_power_w, reference_w),
         full_load_power_w=full_load_power_w,
         saving_vs_full_load_pct=saving_pct(mean_power_w, full_load_power_w),
-        kwh_per_year=kwh_per_year,
-        cost_per_year=None if price is None else kwh_per_year * price,
-        currency=(tariff.currency or None) if tariff and price is not None else None,
-        co2_kg_per_year=None if co2_g is None else kwh_per_year * co2_g / 1000,
         **measured,
     )
+    if is_relative:
+        return energy.model_copy(update={"total_j": None, "bits_per_joule": None})
+    kwh = float(mean_power_w) * HOURS_PER_YEAR / 1000
+    if bill is not None and bill.kwh:
+        year = bill.times(kwh / bill.kwh)
+    else:
+        year = day_rates(tariff, 1).bill([kwh])
+    totals = {"kwh_per_year": kwh, "cost_per_year": year.cost, "co2_kg_per_year": year.co2_kg}
+    return energy.model_copy(update=totals | {"currency": year.currency})
