@@ -10,22 +10,20 @@ from threadpoolctl import threadpool_limits
 
 from greenctl.scenario.diagnostics import located_in
 from greenctl.scenario.loader import tree_of
-from greenctl.scenario.models.radios import Radio
 from greenctl.scenario.models.scenario import Scenario
-from greenctl.scenario.yaml_files import dump
 from greenctl.studies.counters.calibration import fit as model
-from greenctl.studies.counters.calibration.coefficients import Coefficients, next_steps
+from greenctl.studies.counters.calibration.coefficients import Coefficients, few, next_steps
 from greenctl.studies.counters.calibration.meters import Meters, read_meters
-from greenctl.studies.counters.calibration.report import Calibration, CalibrationReport, RadioFit
+from greenctl.studies.counters.calibration.report import Calibration, CalibrationReport
+from greenctl.studies.counters.calibration.saved import calibrated_yaml, saved_radios
 from greenctl.studies.counters.planning.fleet import compile_fleet
 from greenctl.support.problems import InputError, Problem, ProblemsFound
 from greenctl.support.saving import write_folder
-from greenctl.support.wording import counted, listed, quoted
+from greenctl.support.wording import counted, listed
 from greenctl.tables.write import csv_bytes
 
 YAML_FILE = "calibrated.yaml"
 _FAR_FROM_FULL_LOAD = 0.6
-_ORDER = ("active_w", "idle_w", "muted_w", "off_w")
 
 
 @dataclass(frozen=True)
@@ -56,11 +54,16 @@ def calibrate(scenario: Scenario) -> Calibrated:
         is_stated = energy.time_marks or fleet.counters.time_marks
         lag = 0 if is_stated else model.periods_out_of_step(fleet, meters)
         meters = meters.moved(lag)
-        result = model.calibrate_radios(fleet, meters, energy.unit == "relative")
-    coefficients = Coefficients(fleet, result, energy.unit == "relative")
+        is_relative = energy.unit == "relative"
+        result = model.calibrate_radios(fleet, meters, is_relative)
+    coefficients = Coefficients(fleet, result, is_relative)
     radios = {name: coefficients.of_radio(number) for number, name in enumerate(result.radios)}
+    overhead = coefficients.overhead()
+    saved = saved_radios(scenario, radios, overhead.fitted is None, is_relative)
+    as_saved = [scenario.radios[name].model_copy(update=saved[name]) for name in radios]
     measured = result.measured.sum()
     calibration = Calibration(
+        saved_error_pct=100 * result.error_of(as_saved, coefficients.watts) / measured,
         error_pct=100 * result.error.sum() / measured,
         shared_error_pct=100 * result.shared_error.sum() / measured,
         stated_error_pct=100 * result.stated_error / measured,
@@ -69,14 +72,15 @@ def calibrate(scenario: Scenario) -> Calibrated:
         training_periods=result.training_periods,
         held_out_periods=int(result.periods.sum()),
         radios=radios,
-        station_overhead_w=coefficients.overhead(),
+        station_overhead_w=overhead,
+        is_relative=is_relative,
         notes=[*coefficients.notes, *_notes(meters, result, lag)],
         next_steps=list(next_steps(radios)),
     )
     export = fleet.readings.quality
     report = CalibrationReport(scenario=scenario.name, calibration=calibration, export=export)
     files = {
-        YAML_FILE: _yaml(scenario, calibration),
+        YAML_FILE: calibrated_yaml(fleet, calibration, saved),
         "stations.csv": _stations_csv(meters, result, coefficients.watts),
         "report.json": json.dumps(report.to_dict(), indent=2).encode() + b"\n",
     }
@@ -85,54 +89,16 @@ def calibrate(scenario: Scenario) -> Calibrated:
 
 def _notes(meters: Meters, result: model.RadioModel, lag: int) -> Iterator[str]:
     if lag:
-        which, side = ("counters'", "later") if lag > 0 else ("energy's", "earlier")
-        yield (
-            f"The energy fits far better one period {side}, and was moved there: the {which} times"
-            " seem to end their periods. If so, state `time_marks: end` for them."
-        )
-    for name, load in zip(result.radios, result.highest_load, strict=True):
-        if 0 < load < _FAR_FROM_FULL_LOAD:
-            yield f"The load of {quoted(name)} peaks at {load:.0%}, so `active_w` is extrapolated."
+        which, side = ("counters", "later") if lag > 0 else ("energy", "earlier")
+        yield f"The energy was moved one period {side}: the {which} may need `time_marks: end`."
+    peaks = zip(result.radios, result.highest_load, strict=True)
+    if light := [name for name, load in peaks if 0 < load < _FAR_FROM_FULL_LOAD]:
+        yield f"`active_w` is extrapolated from loads under {_FAR_FROM_FULL_LOAD:.0%}: {few(light)}."
     if meters.unmatched:
         stations = counted(len(meters.unmatched), "metered station")
         yield f"Left out, with no cells: {stations} ({listed(meters.unmatched[:3])})."
     if unmetered := int((meters.of_cell < 0).sum()):
         yield f"Left out, with no meter: {counted(unmetered, 'cell')}."
-
-
-def _yaml(scenario: Scenario, calibration: Calibration) -> bytes:
-    hides_overhead = calibration.station_overhead_w.fitted is None
-    written = {
-        name: _ordered(scenario.radios[name], fit, hides_overhead)
-        for name, fit in calibration.radios.items()
-    }
-    heading = (
-        "# Fitted to measured energy. Name this file last under `extends`.\n"
-        "# A figure that the data left open appears only where it had to move with the others.\n"
-    )
-    values = {"version": 1, "abstract": True, "radios": {n: v for n, v in written.items() if v}}
-    return heading.encode() + dump(values)
-
-
-def _ordered(radio: Radio, fit: RadioFit, hides_overhead: bool) -> dict[str, float]:
-    """Return the fitted coefficients, and the stated ones that would break active >= ... >= off.
-
-    A rise in `idle_w` may be the station's overhead, which no sleep saves, so they rise with it.
-    """
-    rise_w = max((fit.idle_w.fitted or 0) - radio.awake_w, 0) * hides_overhead
-    coefficients = {key: estimate for key in _ORDER if (estimate := getattr(fit, key)) is not None}
-    values: dict[str, float] = {}
-    ceiling = np.inf
-    for place, (key, estimate) in enumerate(coefficients.items()):
-        below = [f.fitted for f in list(coefficients.values())[place + 1 :] if f.fitted is not None]
-        value = estimate.fitted
-        if value is None and estimate.stated is not None:
-            value = max([estimate.stated + rise_w, *below])
-        if value is not None:
-            ceiling = min(value, ceiling)
-            if estimate.fitted is not None or ceiling != getattr(radio, key):
-                values[key] = float(f"{ceiling:.4g}")
-    return values if any(estimate.fitted is not None for estimate in coefficients.values()) else {}
 
 
 def _stations_csv(meters: Meters, result: model.RadioModel, watts: float) -> bytes:

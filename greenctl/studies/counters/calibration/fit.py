@@ -7,11 +7,13 @@
 This is the EARTH project's linear model, in watts, with load as a share of the resource blocks.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import NDArray
 
+from greenctl.scenario.models.radios import Radio
 from greenctl.studies.counters.calibration.meters import Meters
 from greenctl.studies.counters.calibration.station_fit import Fit, Station, fit_stations
 from greenctl.studies.counters.ingest.clock import DAY_S
@@ -46,6 +48,16 @@ class RadioModel:
     """Without the stations' own terms."""
     stated_error: float
     """Of the coefficients that the scenario states."""
+    held_out: list[Station]
+
+    def error_of(self, radios: Sequence[Radio], watts: float) -> float:
+        """Return the held-out error of these radios with the common overhead, and nothing else.
+
+        `watts` is what one unit of the measured power is in the radios' unit.
+        """
+        coefficients = _coefficients_of(radios, self.per_radio) / watts
+        coefficients[OVERHEAD] = self.fit.coefficients[OVERHEAD]
+        return _error(self.held_out, coefficients)
 
 
 def periods_out_of_step(fleet: Fleet, meters: Meters) -> int:
@@ -105,7 +117,7 @@ def calibrate_radios(fleet: Fleet, meters: Meters, relative: bool) -> RadioModel
     in_use = np.zeros(coefficients, dtype=bool)
     for station in training:
         in_use[station.coefficients] |= station.shared.any(axis=0)
-    stated = _stated_coefficients(fleet, radios, per_radio)
+    stated = _coefficients_of([fleet.scenario.radios[name] for name in radios], per_radio)
     if relative:
         drawn = sum((s.shared @ stated[s.coefficients]).sum() for s in training)
         stated *= sum(s.power.sum() for s in training) / (drawn or 1)
@@ -130,10 +142,13 @@ def calibrate_radios(fleet: Fleet, meters: Meters, relative: bool) -> RadioModel
             ]
         ),
         shared_error=np.array([np.abs(residual).sum() for residual in residuals]),
-        stated_error=sum(
-            np.abs(s.power - s.shared @ stated[s.coefficients]).sum() for s in held_out
-        ),
+        stated_error=_error(held_out, stated),
+        held_out=held_out,
     )
+
+
+def _error(stations: list[Station], coefficients: NDArray[np.float64]) -> float:
+    return sum(np.abs(s.power - s.shared @ coefficients[s.coefficients]).sum() for s in stations)
 
 
 def _station(
@@ -177,9 +192,8 @@ def _overhead_is_separable(stations: list[Station], coefficients: int, per_radio
     return bool(np.linalg.matrix_rank(with_overhead) > np.linalg.matrix_rank(cells))
 
 
-def _stated_coefficients(fleet: Fleet, radios: list[str], per_radio: int) -> NDArray[np.float64]:
+def _coefficients_of(radios: Sequence[Radio], per_radio: int) -> NDArray[np.float64]:
     stated = np.zeros((len(radios), per_radio))
-    for row, name in zip(stated, radios, strict=True):
-        radio = fleet.scenario.radios[name]
+    for row, radio in zip(stated, radios, strict=True):
         row[:MODES] = radio.awake_w, radio.active_w - radio.awake_w, radio.off_w or 0
     return np.append(stated, 0)

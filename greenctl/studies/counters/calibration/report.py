@@ -27,6 +27,8 @@ class RadioFit(Part):
 class Calibration(Part):
     """Errors are held-out sums of absolute errors over the sum of measured energy."""
 
+    saved_error_pct: float | None = None
+    """With the radios as they are saved, which is what plans use, and the common overhead."""
     error_pct: float
     """With each station's own terms."""
     shared_error_pct: float
@@ -40,6 +42,8 @@ class Calibration(Part):
     radios: dict[str, RadioFit]
     station_overhead_w: Estimate
     """What a station draws beside its cells."""
+    is_relative: bool = False
+    """Whether the energy has no unit, so that the radios are saved in relative units."""
     notes: list[str]
     next_steps: list[str] = []
     """What would determine an `active_w` or `idle_w` that is left open."""
