@@ -18,6 +18,7 @@ from greenctl.scenario.models.tariff import DAY_MIN, CarbonTable, PriceTable, Ta
 from greenctl.support.problems import ProblemsFound
 from greenctl.support.wording import closest, quoted
 from greenctl.tables.errors import TableError
+from greenctl.tables.sources import files_in
 from greenctl.tables.stamps import Stamps, stamps_of
 
 HOUR_S = 3600
@@ -135,7 +136,7 @@ def read_rates(tariff: Tariff, key: str) -> RateSeries:
     stated, model = getattr(tariff, key), PriceTable if key == "price_per_kwh" else CarbonTable
     table = model(file=stated) if isinstance(stated, Path) else stated
     with _blamed_on(key):
-        files = _files(table.file)
+        files = files_in(table.file)
         series = _read(key, model, table.model_dump_json(), tuple(files), stamps_of(files))
         own = tariff.currency.upper()
         if series.currency and re.fullmatch("[A-Z]{3}", own) and own != series.currency:
@@ -150,10 +151,6 @@ def _blamed_on(key: str) -> Iterator[None]:
         yield
     except TableError as error:
         raise ProblemsFound(error.problem(("tariff", key))) from None
-
-
-def _files(stated: Path | list[Path]) -> list[Path]:
-    return stated if isinstance(stated, list) else [stated]
 
 
 @lru_cache(maxsize=2)  # Every policy of a run asks for the same two tables.

@@ -93,7 +93,7 @@ def _notes(meters: Meters, result: model.RadioModel, lag: int) -> Iterator[str]:
         yield f"The energy was moved one period {side}: the {which} may need `time_marks: end`."
     peaks = zip(result.radios, result.highest_load, strict=True)
     if light := [name for name, load in peaks if 0 < load < _FAR_FROM_FULL_LOAD]:
-        yield f"`active_w` is extrapolated from loads under {_FAR_FROM_FULL_LOAD:.0%}: {few(light)}."
+        yield f"The load stays low, so `active_w` is extrapolated: {few(light)}."
     if meters.unmatched:
         stations = counted(len(meters.unmatched), "metered station")
         yield f"Left out, with no cells: {stations} ({listed(meters.unmatched[:3])})."
