@@ -64,17 +64,10 @@ class Table:
         whole: bool = False,
         minimum: float | None = None,
         maximum: float | None = None,
-        without: str | None = None,
     ) -> NDArray[np.float64]:
-        """Return a column's numbers. Unless they are `required`, a missing one is NaN.
-
-        `without` is a pattern of text to pass over, such as a unit after each number.
-        """
-        column = self._column(name)
-        if without and column.dtype == pl.String:
-            column = column.str.replace(without, "")
+        """Return a column's numbers. Unless they are `required`, a missing one is NaN."""
         try:
-            values = parse_numbers(column, whole)
+            values = parse_numbers(self._column(name), whole)
         except BadValue as bad:
             raise self.error(bad.index, name, bad.cause, bad.hint) from None
         self._refuse(np.isinf(values), name, "is not a finite number")
@@ -135,6 +128,20 @@ class Table:
                 raise TableError(message, nearest_or_all(str(value), common))
             table = replace(table, frame=table.frame.filter(matches))
         return table
+
+    def head(self, rows: int) -> "Table":
+        return replace(self, frame=self.frame.head(rows))
+
+    def without(self, name: str, pattern: str, keep: str = "") -> "Table":
+        """Return the table with a pattern, such as a unit, taken out of a column's text."""
+        column = self._column(name)
+        if column.dtype != pl.String:
+            return self
+        return replace(self, frame=self.frame.with_columns(column.str.replace(pattern, keep)))
+
+    def indices_of(self, some: "Table") -> NDArray[np.uint32]:
+        """Return where the rows that `where` kept are in this table."""
+        return self.frame[ROW].search_sorted(some.frame[ROW]).to_numpy()
 
     def _column(self, name: str) -> pl.Series:
         if not self.has(name):

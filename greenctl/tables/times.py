@@ -17,6 +17,7 @@ _WRITTEN = (
     r" ?(?<utc>Z|UTC|GMT)? ?(?:(?<sign>[+-])(?<ahead_h>\d\d?):?(?<ahead_min>\d\d)?)?(?: ?DST)?$"
 )
 _COMPACT = r"^((?:19|20)\d\d)(0[1-9]|1[0-2])([0-3]\d)(?:[T _.]?([0-2]\d):?(\d\d)?:?(\d\d)?)?"
+_YEAR_MONTH_DAY = r"^(\d{4}) ?[年년] ?(\d\d?) ?[月월] ?(\d\d?) ?[日일]"
 _MONTHS = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"]
 _SPREADSHEET_DAYS_TO_1970 = 25569
 _FORMAT_HINT = 'state `time_format`, such as "%d/%m/%Y %H:%M" or "%m/%d/%Y %H:%M"'
@@ -68,7 +69,8 @@ def parse_times(written: pl.Series, time_format: str | None, other_dates: Set[Op
 
 
 def _tidy(written: pl.Series) -> pl.Series:
-    return written.str.normalize("NFKC").str.replace_all(r"\s+", " ").str.strip_chars()
+    text = written.str.normalize("NFKC").str.replace(_YEAR_MONTH_DAY, "$1-$2-$3 ")
+    return text.str.replace_all(r"\s+", " ").str.strip_chars()
 
 
 def _usual_form(text: pl.Series) -> pl.Series:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from greenctl.scenario import limits
 from greenctl.scenario.models.scenario import Scenario
-from greenctl.support.problems import Problem
+from greenctl.support.problems import KeyPath, Problem
 from greenctl.support.wording import quoted, suggestion
 
 
@@ -32,6 +32,11 @@ def check(scenario: Scenario) -> Iterator[Problem]:
         if cells > limits.CELLS:
             message = f"{cells:,} cells are more than the limit of {limits.CELLS:,}"
             yield Problem("limit", ("layout", "hex", "rings"), message)
+    columns = layout.site_list.columns if layout.site_list else None
+    if columns and columns.position and (columns.latitude or columns.longitude):
+        message = "the site list's columns have both `position` and `latitude` or `longitude`"
+        here: KeyPath = ("layout", "site_list", "columns", "position")
+        yield Problem("conflicting-keys", here, message, "keep one of them")
     known = dict.fromkeys([*(str(path[-1]) for path in layout.templates), *scenario.cells])
     for path, cell in layout.templates.items():
         for index, name in enumerate(cell.covered_by):

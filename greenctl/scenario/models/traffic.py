@@ -22,9 +22,10 @@ class TraceColumns(Section):
     """The headers of a packet trace."""
 
     time_s: Name = "time_s"
-    """The column of arrival times."""
+    """The column of arrival times: numbers, times of day, or dates and times. A table without
+    `time_s` may have one such as `Time`."""
     size_bytes: Name = "size_bytes"
-    """The column of packet sizes."""
+    """The column of packet sizes. A table without `size_bytes` may have one such as `Length`."""
 
 
 class TraceTraffic(Section):
@@ -33,13 +34,16 @@ class TraceTraffic(Section):
     model: Literal["trace"]
     """The traffic model."""
     file: FilePath
-    """The table of packets."""
+    """The table of packets, or a capture in pcap or pcapng."""
     columns: TraceColumns = TraceColumns()
     """The table's headers."""
+    times: Literal["arrivals", "gaps"] | None = None
+    """Whether a time is a packet's arrival, or its gap from the packet before. Needed where times
+    go back and forth, and the header does not say."""
     where: dict[Name, Name] = {}
     """Keeps only the rows that have these values in these columns."""
     sheet: Name | None = None
-    """The workbook's sheet. By default the one that has the columns."""
+    """The workbook's sheet, or the archive's file. By default the one that has the columns."""
     encoding: Name | None = None
     """The file's text encoding, where it is not UTF-8, UTF-16 or Windows-1252."""
 

@@ -81,7 +81,7 @@ def test_the_melbourne_sites(compiled, shared):
 @pytest.mark.parametrize(
     ("text", "code", "part"),
     [
-        ("site,north,east\na,1,2\n", "table-column", "no column of latitudes"),
+        ("site,north,east\na,1,2\n", "table-column", "clearly the latitudes"),
         ("lat,lon\n144.9,-37.8\n", "table-value", "row 2, column `lat`: `144.9` is above 90"),
         ("lat,lon\n52.5,13.4\n52.6,13.4\n0,0\n", "table-value", "row 4"),
         ("lat,lon\n52.5,13.4\n52.6,\n", "table-value", "row 3"),

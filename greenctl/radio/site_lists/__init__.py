@@ -1,0 +1,1 @@
+"""Sectors and cells from an operator's table of sites."""

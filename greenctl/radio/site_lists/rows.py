@@ -1,0 +1,130 @@
+"""The rows of a site list: each one's site, antenna, band and name."""
+
+import math
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from greenctl.radio.geometry import length
+from greenctl.radio.sectors import Sector
+from greenctl.radio.site_lists.bands import RowBand, without_blanks
+from greenctl.radio.site_lists.columns import Columns
+from greenctl.radio.site_lists.positions import positions_m
+from greenctl.scenario.models.layout import SiteList
+from greenctl.support.arrays import Floats
+from greenctl.tables.choice import words
+from greenctl.tables.errors import TableError
+from greenctl.tables.table import Table
+
+_STEEPEST_USUAL_DEG = 20
+_LOWEST_ANTENNA_M = 1.5
+_M_PER_FOOT = 0.3048
+_CELLS_PER_ENODEB = 256
+_DEGREES = r"(?i)\s*(°|º|deg(rees)?)\s*$"
+_OMNI = r"(?i)^\s*(omni\w*|nd)\s*$"
+_LENGTH = r"(?i)\s*(m|ft|feet)\s*$"
+
+
+@dataclass(frozen=True)
+class Row:
+    antenna: Sector
+    """Its `site` is the table's name for the site, and its `name` the table's for the cell."""
+    band: RowBand
+
+
+def read_rows(table: Table, columns: Columns, sites: SiteList) -> Iterator[Row]:
+    """Yield the rows within `within_m`, in the table's order."""
+    position = positions_m(table, columns, sites)
+    inside = length(position) <= (sites.within_m or math.inf)
+    if not inside.any():
+        nearest = f"the nearest is {length(position).min():,.0f} m from the origin"
+        raise TableError(f"{table.path} has no site within {sites.within_m:,g} m", nearest)
+    table, position = replace(table, frame=table.frame.filter(inside)), position[inside]
+
+    def texts(key: str) -> list[str]:
+        """Return each row's first text in the key's columns."""
+        found = [map(without_blanks, table.texts(name)) for name in columns.get(key, ())]
+        rows = zip(*found, [""] * len(table), strict=True)
+        return [next(filter(None, row), "") for row in rows]
+
+    site, cell = (
+        table.texts(columns[key][0]) if key in columns else [""] * len(table)
+        for key in ("name", "cell")
+    )
+    if "opencellid id" in columns:
+        site, position = _opencellid_sites(table, columns, position)
+    bands = map(RowBand, texts("earfcn"), texts("band"), texts("rat"))
+    antennas = np.column_stack(
+        [
+            position,
+            _azimuths(table, columns),
+            _heights(table, columns),
+            _tilts(table, columns, sites),
+        ]
+    )
+    for site_name, name, band, values in zip(site, cell, bands, antennas, strict=True):
+        x, y, *rest = values.tolist()
+        given = (None if math.isnan(value) else value for value in rest)
+        yield Row(Sector(name, site_name, x, y, *given), band)
+
+
+def _azimuths(table: Table, columns: Columns) -> Floats:
+    if "azimuth_deg" not in columns:
+        return np.full(len(table), np.nan)
+    name, ignored = columns["azimuth_deg"][0], f"{_DEGREES}|{_OMNI}"
+    return table.without(name, ignored).numbers(name, False, minimum=-360, maximum=360) % 360
+
+
+def _heights(table: Table, columns: Columns) -> Floats:
+    """Return metres above ground. Registers write 0 for a height that they do not know."""
+    if "height_m" not in columns:
+        return np.full(len(table), np.nan)
+    name = columns["height_m"][0]
+    height = table.without(name, _LENGTH).numbers(name, False, minimum=0)
+    feet = re.compile(r"(?i)(?<![a-z])(ft|feet)\b")
+    in_feet = [feet.search(f"{words(name)} {table.unit(name)} {t}") for t in table.texts(name)]
+    height = np.where(height == 0, np.nan, height * [_M_PER_FOOT if ft else 1 for ft in in_feet])
+    if (wrong := (height < _LOWEST_ANTENNA_M) | (height > 1000)).any():
+        cause = f"is not between {_LOWEST_ANTENNA_M} and 1,000 m above ground"
+        raise table.error(int(wrong.argmax()), name, cause, "leave an unknown height blank")
+    return height
+
+
+def _tilts(table: Table, columns: Columns, sites: SiteList) -> Floats:
+    """Return the sum of a row's tilts. It is missing only if all of them are."""
+    if "tilt_deg" not in columns:
+        return np.full(len(table), np.nan)
+    parts = np.array([table.without(n, _DEGREES).numbers(n, False) for n in columns["tilt_deg"]])
+    tilt = np.where(np.isnan(parts).all(axis=0), np.nan, np.nansum(parts, axis=0))
+    given = np.abs(tilt[np.abs(tilt) > 0])
+    if sites.columns.tilt_deg is None and 2 * (given > _STEEPEST_USUAL_DEG).sum() > len(given):
+        message = f"{table.path} has tilts of up to {given.max():g} degrees"
+        hint = "divide tenths of a degree by 10; if these are right, name `columns.tilt_deg`"
+        raise TableError(message, hint)
+    if (wrong := np.abs(tilt) > 90).any():
+        name = columns["tilt_deg"][int(np.nanargmax(np.abs(parts[:, wrong.argmax()])))]
+        raise table.error(int(wrong.argmax()), name, "makes a tilt of more than 90 degrees")
+    return tilt
+
+
+def _opencellid_sites(table: Table, columns: Columns, position: Floats) -> tuple[list[str], Floats]:
+    """Name each row's site, and move the cells of an eNodeB to the mean of their estimates."""
+    radio, mcc, net, area = (
+        table.texts(names[0]) if (names := columns.get(f"opencellid {key}")) else [""] * len(table)
+        for key in ("radio", "mcc", "net", "area")
+    )
+    identity = table.numbers(columns["opencellid id"][0], whole=True).astype(np.int64).tolist()
+    names = list(map(_opencellid_name, radio, mcc, net, area, identity))
+    site = np.unique(names, return_inverse=True)[1]
+    mean = np.stack([np.bincount(site, axis) / np.bincount(site) for axis in position.T], axis=1)
+    return names, mean[site].round(2)
+
+
+def _opencellid_name(radio: str, mcc: str, net: str, area: str, cell: int) -> str:
+    if radio.upper() == "LTE":
+        return f"{mcc}-{net}-enb{cell // _CELLS_PER_ENODEB}"
+    # Before LTE, a cell's id is unique only within its location area (TS 23.003, 4.3.1).
+    is_unique = radio.upper() == "NR" or not area
+    return f"{mcc}-{net}-{cell}" if is_unique else f"{mcc}-{net}-{area}-{cell}"
