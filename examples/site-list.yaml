@@ -32,9 +32,9 @@ ue_groups:
     mix: {web: 1}
 
 tests:
-  micro-sleep-saves-a-quarter:
+  micro-sleep-fits-between-reference-signals:
     policy: wake-on-arrival
     set: {simulation.duration_s: 10, simulation.replications: 2}
     expect:
-      energy.saving_pct: {min: 25}
+      energy.saving_pct: {min: 10, max: 16}
       qos.met: {equals: true}

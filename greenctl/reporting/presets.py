@@ -50,7 +50,8 @@ def describe_preset(radio: Radio) -> PresetView:
     assert radio.preset is not None
     preset = radio_preset(radio.preset, radio.active_w)
     scaled, published = dict(_flat(preset.values)), dict(_flat(radio_preset(radio.preset).values))
-    stated = dict(_flat(radio.model_dump(exclude_defaults=True, exclude={"preset"})))
+    apart = {"preset", "power_unit", "adapt"}
+    stated = dict(_flat(radio.model_dump(exclude_defaults=True, exclude=apart)))
 
     def origin(key: str, value: object) -> Origin:
         if key == "ssb_beams" and key not in stated:

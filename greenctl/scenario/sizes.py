@@ -6,13 +6,22 @@ from collections.abc import Iterator
 
 from greenctl.scenario import limits
 from greenctl.scenario.diagnostics import ScenarioError, at
+from greenctl.scenario.models.learners import LearnerSettings
 from greenctl.scenario.models.scenario import Scenario
 from greenctl.scenario.nodes import Position, Source
-from greenctl.scenario.parts import packet_groups
+from greenctl.scenario.parts import cell_templates, packet_groups
 from greenctl.support.problems import KeyPath, Problem
+
+MOST_LAYERS = 1_024
+MOST_SLEEP_STEP_MS = 600_000
+MOST_HANDOVER_MS = 10_000
+MOST_TRAINING_STEPS = 1_000_000_000
+MOST_GRADIENT_STEPS = 2_000_000
+LEARNER_LIMITS = {"minibatch": 1_000_000, "epochs": 1_000, "lookahead": 256, "replay_batches": 256}
 
 _CELLS_BLOCK = re.compile(r"(?m)^cells:(?: *+(?:#.*)?\n)++(?P<indent> +)")
 _TOP_LEVEL_KEY = re.compile(r"\n[^\s#]")
+_MOST_DEFAULT_STEPS = 20_000_000
 
 
 def check(scenario: Scenario) -> Iterator[Problem]:
@@ -22,7 +31,12 @@ def check(scenario: Scenario) -> Iterator[Problem]:
         yield from _at_most(
             surface.elements, limits.ELEMENTS, ("ris", name, "elements"), "elements"
         )
+    for path, cell in cell_templates(scenario).items():
+        yield from _at_most(cell.layers, MOST_LAYERS, (*path, "layers"), "layers")
     yield from _slots(scenario)
+    yield from _waits(scenario)
+    for name in ("ppo", "dqn"):
+        yield from _training(getattr(scenario.optimizers, name), ("optimizers", name))
 
 
 def check_text(source: Source) -> None:
@@ -60,6 +74,28 @@ def _users(scenario: Scenario) -> Iterator[Problem]:
             largest = max(counts, key=counts.__getitem__)
             yield from _at_most(sum(counts.values()), limit, largest, things)
             return
+
+
+def _waits(scenario: Scenario) -> Iterator[Problem]:
+    path: KeyPath = ("handover", "interruption_ms")
+    yield from _at_most(scenario.handover.interruption_ms, MOST_HANDOVER_MS, path, "ms")
+    for radio_name, radio in scenario.radios.items():
+        for name, level in radio.sleep.items():
+            for key in ("transition_ms", "hold_ms"):
+                path = ("radios", radio_name, "sleep", name, key)
+                yield from _at_most(getattr(level, key), MOST_SLEEP_STEP_MS, path, "ms")
+
+
+def _training(settings: LearnerSettings, path: KeyPath) -> Iterator[Problem]:
+    stated = settings.model_dump()
+    problems = list(_at_most(settings.steps or 0, MOST_TRAINING_STEPS, (*path, "steps"), "steps"))
+    for key, limit in LEARNER_LIMITS.items():
+        if stated.get(key, 0) > limit:
+            message = f"`{key}` is {stated[key]:,}, and the limit is {limit:,}"
+            problems.append(Problem("limit", (*path, key), message))
+    updates = (settings.steps or _MOST_DEFAULT_STEPS) * stated.get("epochs", 1) / settings.minibatch
+    things = "gradient steps (`steps` x `epochs` / `minibatch`)"
+    yield from problems or _at_most(updates, MOST_GRADIENT_STEPS, path, things)
 
 
 def _slots(scenario: Scenario) -> Iterator[Problem]:

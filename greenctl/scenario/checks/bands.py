@@ -8,19 +8,25 @@ from greenctl.scenario.models.scenario import Scenario
 from greenctl.support.problems import Problem
 from greenctl.support.wording import quoted
 
+WIDEST_FR1_MHZ = 100
+
 
 def check(scenario: Scenario) -> Iterator[Problem]:
     for name, band in scenario.bands.items():
         yield from _operating_band(name, band)
-        if problem := _spacing(name, band) or _width(name, band):
+        if problem := _spacing(name, band) or _too_wide(name, band) or _width(name, band):
             yield problem
+        yield from _cycles(name, band)
         yield from _bwps(name, band)
 
 
 def _operating_band(name: str, band: Band) -> Iterator[Problem]:
     path, operating = ("bands", name), spectrum.operating_band(name, band)
     if operating is None:
-        if band.band is not None and band.duplex is None:
+        if (band.band or name).lower() in spectrum.UPLINK_ONLY_BANDS:
+            message = f"{quoted(band.band or name)} is a supplementary uplink, with no downlink"
+            yield Problem("no-downlink", path, message, "leave it out, or rename the carrier")
+        elif band.band is not None and band.duplex is None:
             hint = "check the name, or state `duplex` and `carrier_ghz`"
             if band.band.lower() in spectrum.LTE_BANDS:
                 hint = "an LTE carrier needs `rat: lte`"
@@ -54,10 +60,25 @@ def _spacing(name: str, band: Band) -> Problem | None:
     return Problem("band-spacing", path, message, f"choose from {_numbers(allowed)}")
 
 
+def _too_wide(name: str, band: Band) -> Problem | None:
+    operating, width = spectrum.operating_band(name, band), band.bandwidth_mhz
+    if operating is None or band.width_assumed:
+        return None
+    path, known_as = ("bands", name, "bandwidth_mhz"), spectrum.band_name(name, band)
+    if width > (span := round(operating.high_mhz - operating.low_mhz, 1)):
+        message = f"{width:g} MHz does not fit in band {known_as}, whose downlink has {span:g} MHz"
+        return Problem("band-width", path, message, "correct the width or the band")
+    is_fr1 = spectrum.frequency_range(name, band) == "FR1"
+    if is_fr1 and width > WIDEST_FR1_MHZ and band.rbs is None:
+        message = f"a carrier of band {known_as} has at most {WIDEST_FR1_MHZ} MHz"
+        return Problem("band-width", path, message, "split it into carriers, or state `rbs`")
+    return None
+
+
 def _width(name: str, band: Band) -> Problem | None:
     spacing, width = spectrum.spacing_khz(band), band.bandwidth_mhz
     if spacing is None:
-        return None
+        return None if band.rbs or band.width_assumed else _unlisted_width(name, band)
     if band.rbs is not None:
         occupied = band.rbs * spectrum.SUBCARRIERS_PER_RB * spacing / 1000
         if occupied <= width:
@@ -69,12 +90,30 @@ def _width(name: str, band: Band) -> Problem | None:
         message = f"3GPP gives no RB count for {width:g} MHz at {spacing:g} kHz"
         hint = f"choose from {_numbers(list(standard))}, or " * bool(standard) + "state `rbs`"
         return Problem("band-width", path, message, hint)
-    operating = spectrum.operating_band(name, band)
+    return _unlisted_width(name, band)
+
+
+def _unlisted_width(name: str, band: Band) -> Problem | None:
+    operating, width = spectrum.operating_band(name, band), band.bandwidth_mhz
+    path = ("bands", name, "bandwidth_mhz")
     if operating and operating.widths_mhz and width not in operating.widths_mhz:
         message = f"{width:g} MHz is not a listed width of band {spectrum.band_name(name, band)}"
         hint = f"it has {_numbers(list(operating.widths_mhz))}; state `rbs` to keep this width"
         return Problem("unusual-width", path, message, hint, "warning")
     return None
+
+
+def _cycles(name: str, band: Band) -> Iterator[Problem]:
+    path = ("bands", name)
+    if band.dtx.on_ms > band.dtx.cycle_ms:
+        message = f"{band.dtx.on_ms:g} ms on is longer than the cycle of {band.dtx.cycle_ms:g} ms"
+        hint = "state `on_ms` and `cycle_ms` together"
+        yield Problem("dtx-cycle", (*path, "dtx"), message, hint)
+    standard = [spectrum.SSB_PERIOD_MS["lte"]] if band.rat == "lte" else spectrum.NR_SSB_PERIODS_MS
+    if band.ssb_period_ms and band.ssb_period_ms not in standard and spectrum.is_3gpp(name, band):
+        message = f"{band.rat.upper()} has no synchronisation period of {band.ssb_period_ms:g} ms"
+        hint = f"the standard has {_numbers(list(standard))}"
+        yield Problem("unusual-ssb-period", (*path, "ssb_period_ms"), message, hint, "warning")
 
 
 def _bwps(name: str, band: Band) -> Iterator[Problem]:

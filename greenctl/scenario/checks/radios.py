@@ -1,9 +1,17 @@
 """Radios whose figures contradict each other."""
 
+import math
 from collections.abc import Iterator
 from itertools import pairwise
 
-from greenctl.scenario.levels import MOST_LEVELS, NOMINAL_ZOOM, depth_names, zoom_levels
+from greenctl.scenario.levels import (
+    MOST_LEVELS,
+    MOST_OPERATING_POINTS,
+    NOMINAL_ZOOM,
+    adaptations,
+    depth_names,
+    zoom_levels,
+)
 from greenctl.scenario.models.radios import Radio
 from greenctl.scenario.models.scenario import Scenario
 from greenctl.support.problems import KeyPath, Problem
@@ -20,6 +28,7 @@ def check(scenario: Scenario) -> Iterator[Problem]:
         yield from _transmit_power(radio, path)
         yield from _sleep_levels(radio, path)
         yield from _zoom_levels(radio, path)
+        yield from _adapt(radio, (*path, "adapt"))
     yield from _deepest_sleep(scenario)
 
 
@@ -100,6 +109,26 @@ def _zoom_levels(radio: Radio, path: KeyPath) -> Iterator[Problem]:
             )
             here = (*path, "zoom", large if small == NOMINAL_ZOOM else small)
             yield Problem("zoom-order", here, message, "policies prefer the smaller", "warning")
+
+
+def _adapt(radio: Radio, path: KeyPath) -> Iterator[Problem]:
+    if radio.adapt is None:
+        return
+    count = math.prod(map(len, radio.adapt.values))
+    if count <= MOST_OPERATING_POINTS:
+        count = len(adaptations(radio))
+    if (count := count * (1 + len(radio.zoom))) > MOST_OPERATING_POINTS:
+        message = f"{count:,} operating points are more than the limit of {MOST_OPERATING_POINTS}"
+        hint = "list fewer values: every combination of them and of the zoom levels is one"
+        yield Problem("limit", path, message, hint)
+    antennas_pct = radio.adapt.values[0]
+    for key, shares in (("antennas_pct", antennas_pct), ("bandwidth_pct", radio.adapt.values[2])):
+        if shares[-1] <= 1:
+            message = f"`{key}` is at most {shares[-1]:g}%, which looks like a fraction"
+            yield Problem("fraction-as-percent", (*path, key), message, "write a half as 50")
+    if radio.adapt.switch_ms and antennas_pct == [100]:
+        message = "`switch_ms` has no effect, since all the antennas are always on"
+        yield Problem("no-effect", (*path, "switch_ms"), message, "add `antennas_pct`", "warning")
 
 
 def _deepest_sleep(scenario: Scenario) -> Iterator[Problem]:

@@ -1,13 +1,14 @@
-"""Names that must be defined elsewhere in the file, and shares that must sum to 1."""
+"""Names that must be defined elsewhere in the file, cover that must end, and shares of a whole."""
 
 import math
 from collections.abc import Collection, Iterator
+from graphlib import CycleError, TopologicalSorter
 from itertools import islice
 
 from greenctl.scenario import limits
 from greenctl.scenario.models.cells import Cell
 from greenctl.scenario.models.scenario import Scenario
-from greenctl.scenario.parts import cell_templates
+from greenctl.scenario.parts import cell_templates, packet_cells
 from greenctl.support.problems import KeyPath, Problem
 from greenctl.support.wording import quoted, suggestion
 
@@ -19,6 +20,8 @@ def check(scenario: Scenario) -> Iterator[Problem]:
     for path, name, section, defined in islice(dangling, limits.DIAGNOSTICS):
         hint = suggestion(name, defined) or f"add it under `{section}`"
         yield Problem("unknown-name", path, f"{quoted(name)} is not defined in `{section}`", hint)
+    if scenario.counters is None:  # A plan for counters may switch either of a pair off.
+        yield from _cover_cycles(scenario)
     yield from _mixes(scenario)
 
 
@@ -38,6 +41,22 @@ def _references(scenario: Scenario) -> Iterator[tuple[KeyPath, str, str, Collect
             for cell_name in held if scenario.layout is None else ():  # else: once it is expanded
                 path = ("ue_groups", name, "bearers", state, cell_name)
                 yield path, cell_name, "cells", scenario.cells
+
+
+def _cover_cycles(scenario: Scenario) -> Iterator[Problem]:
+    """Find cells that cover themselves, directly or through others."""
+    cells = packet_cells(scenario)
+    paths = {str(path[-1]): path for path in cells}
+    try:
+        TopologicalSorter({name: cells[path].covered_by for name, path in paths.items()}).prepare()
+    except CycleError as error:
+        cycle = error.args[1][::-1]
+        path, hint = (*paths[cycle[0]], "covered_by"), "one of them must stay on: remove its entry"
+        if len(cycle) > 2:
+            message = f"the cover runs in a circle: {', '.join(map(quoted, cycle))}"
+            yield Problem("cover-cycle", path, message, hint)
+        elif path[0] == "cells":  # The layout's check names a template that covers itself.
+            yield Problem("covers-itself", path, f"{quoted(cycle[0])} cannot cover itself")
 
 
 def _mixes(scenario: Scenario) -> Iterator[Problem]:

@@ -57,11 +57,11 @@ Backoff = Annotated[Number, Field(ge=-60, le=0)]
 class Adapt(Section):
     """What a radio can turn down while it sends data. Each combination is an operating point."""
 
-    antennas_pct: SharePct | Annotated[list[SharePct], Field(min_length=1)] = 100
+    antennas_pct: SharePct | Annotated[list[SharePct], Field(min_length=1)] = 100.0
     """The shares of the antennas that may be on."""
-    tx_offset_db: Backoff | Annotated[list[Backoff], Field(min_length=1)] = 0
+    tx_offset_db: Backoff | Annotated[list[Backoff], Field(min_length=1)] = 0.0
     """The power densities at each antenna, relative to the nominal one."""
-    bandwidth_pct: SharePct | Annotated[list[SharePct], Field(min_length=1)] = 100
+    bandwidth_pct: SharePct | Annotated[list[SharePct], Field(min_length=1)] = 100.0
     """The shares of the band that may be used."""
     switch_ms: Annotated[Number, Field(ge=0, le=1000)] = 0
     """Time without data after the share of the antennas changes."""

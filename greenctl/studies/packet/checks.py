@@ -6,13 +6,16 @@ from itertools import islice
 import numpy as np
 
 from greenctl.radio.geometry import length
+from greenctl.radio.layout import layout_warnings
+from greenctl.scenario.checks.packet_study import RMA_MAST_M
 from greenctl.scenario.models.scenario import Scenario
 from greenctl.scenario.parts import packet_groups
 from greenctl.studies.packet.network.compile import Compilation, compile_in_steps
 from greenctl.studies.packet.network.load_checks import overload, short_deadlines
-from greenctl.studies.packet.network.loads import by_user, nominal_zooms
+from greenctl.studies.packet.network.loads import by_user, estimate_loads, nominal_zooms
 from greenctl.studies.packet.network.packet_network import UserType
 from greenctl.studies.packet.network.user_types import compile_user_types, types_in_use
+from greenctl.studies.packet.network.work_checks import endless_runs
 from greenctl.support.arrays import Flags
 from greenctl.support.problems import KeyPath, Problem, ProblemsFound
 from greenctl.support.wording import counted, quoted
@@ -32,6 +35,7 @@ def check(scenario: Scenario) -> Iterator[Problem]:
     except ProblemsFound as found:
         yield from found.problems
     compiled = compile_in_steps(scenario, user_types)
+    yield from layout_warnings(scenario)
     yield from islice(_uncovered_positions(scenario, compiled), _MOST_USERS_NAMED)
     yield from islice(_beyond_nominal_zoom(scenario, compiled), _MOST_USERS_NAMED)
     if (compiled.network.links.cell < 0).all():
@@ -40,7 +44,10 @@ def check(scenario: Scenario) -> Iterator[Problem]:
     elif user_types:
         yield from _uncovered_drops(scenario, compiled)
         yield from _false_cover(compiled)
-        yield from overload(compiled.network)
+        yield from _rural_masts(compiled)
+        loads = estimate_loads(compiled.network)
+        yield from endless_runs(scenario, compiled.network, loads)
+        yield from overload(compiled.network, loads)
         yield from short_deadlines(scenario, compiled.network)
 
 
@@ -126,14 +133,33 @@ def _uncovered_drops(scenario: Scenario, compiled: Compilation) -> Iterator[Prob
 
 
 def _false_cover(compiled: Compilation) -> Iterator[Problem]:
-    """Find a cell that is spared its SSBs, though some users have no other."""
+    """Find a cell that relies on others for coverage or SSBs, though some users have no other."""
     cells, links = compiled.deployment.cells, compiled.unrestricted.links
-    gives_coverage = np.array([not cell.template.covered_by for cell in cells])
+    gives_coverage = np.array([c.template.ssb and not c.template.covered_by for c in cells])
     stranded = (links.cell[:, 0] >= 0) & ~(gives_coverage[links.cell] & (links.cell >= 0)).any(1)
     if stranded.any():
         counts = np.bincount(links.cell[stranded, 0])
         cell = cells[counts.argmax()]
         users = counted(int(counts.max()), "user")
         message = f"no cell that gives coverage reaches {users} of {quoted(cell.name)}"
-        hint = "remove `covered_by`, so that it wakes for its SSBs, or add coverage there"
-        yield Problem("not-covered-by", (*cell.path, "covered_by"), message, hint, "warning")
+        key = "covered_by" if cell.template.covered_by else "ssb"
+        hint = f"remove `{key}`, or add coverage there"
+        yield Problem("not-covered-by", (*cell.path, key), message, hint, "warning")
+
+
+def _rural_masts(compiled: Compilation) -> Iterator[Problem]:
+    """Find heights from a site list that the rural formulas do not hold for."""
+    deployment, (lowest_m, highest_m) = compiled.deployment, RMA_MAST_M
+    odd = [
+        cell
+        for cell in deployment.cells
+        if (cell.template.channel or deployment.channel.model) == "rma"
+        and not lowest_m <= (cell.sector.height_m or lowest_m) <= highest_m
+    ]
+    if odd:
+        message = (
+            f"`rma` holds for masts of {lowest_m} to {highest_m} m, and not for "
+            f"{counted(len(odd), 'cell')}: {quoted(odd[0].name)} has {odd[0].sector.height_m:g} m"
+        )
+        hint = "check the heights, or leave those rows out"
+        yield Problem("height-range", ("layout", "site_list"), message, hint, "warning")

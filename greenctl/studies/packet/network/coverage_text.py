@@ -38,7 +38,7 @@ def cells(packet: PacketView, most: int | None) -> RenderableType:
             plain(f"{cell.load_pct:,.1f}%", BAD if cell.load_pct > 100 else ""),
         )
     notes.append(
-        "Traffic is in Mbit/s. Capacity and load are estimates, with each user on its best cell."
+        "Traffic is in Mbit/s. Capacity and load are estimates, with each user on its serving cell."
     )
     return Group(rows, *(plain(note, FAINT) for note in notes))
 
@@ -51,7 +51,7 @@ def users(packet: PacketView, most: int | None) -> Iterator[RenderableType]:
         notes.append(f"The {SLOWEST_USERS} slowest of {len(shown):,} users; see --all.")
         shown = sorted(shown, key=lambda item: item[1].rate_mbps or 0)[:SLOWEST_USERS]
     columns = _link_columns(packet)
-    rows = table("User", "Cells, best first", *columns, text_columns=2)
+    rows = table("User", "Cells, serving first", *columns, text_columns=2)
     for name, user in shown:
         if not user.links:
             where = f"none at {user.x_m:,.0f}, {user.y_m:,.0f}{' indoors' * user.indoor}"
@@ -59,7 +59,7 @@ def users(packet: PacketView, most: int | None) -> Iterator[RenderableType]:
             continue
         values = (f"{_link_value(user, key):,.1f}" for key in columns.values())
         rows.add_row(plain(name), plain(_cells_of(user, packet)), *values)
-    notes.append("Figures are means for the best cell.")
+    notes.append("Figures are means for the serving cell.")
     if any(len(radio.zoom) > 1 for radio in packet.radios):
         notes.append("In brackets: the smallest zoom level that covers the user.")
     if packet.channel.interference:

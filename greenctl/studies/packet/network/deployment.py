@@ -80,7 +80,7 @@ def deploy(scenario: Scenario) -> Deployment:
         cells.append(PlacedCell(name, ("cells", name), cell, sector))
     shifts = geometry.NO_WRAP
     if layout := scenario.layout:
-        cells += layout_cells(layout)
+        cells += layout_cells(layout, scenario.bands)
         if layout.hex and layout.hex.wrap_around:
             shifts = geometry.hex_shifts(layout.hex.rings, layout.hex.isd_m)
     _refuse_shared_names(cells)

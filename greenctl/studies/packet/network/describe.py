@@ -5,17 +5,24 @@ import math
 import numpy as np
 
 from greenctl.radio.geometry import length
+from greenctl.radio.layout import layout_notes
+from greenctl.scenario.levels import in_relative_units
+from greenctl.scenario.models.bands import Band
 from greenctl.scenario.models.scenario import Scenario
+from greenctl.studies.packet.network.assumptions import assumed_figures
+from greenctl.studies.packet.network.common_signals import round_trip
 from greenctl.studies.packet.network.compile import Compilation, compile_in_steps
 from greenctl.studies.packet.network.loads import Loads, estimate_loads
-from greenctl.studies.packet.network.packet_network import CompiledRadio, UserType
+from greenctl.studies.packet.network.packet_network import CompiledRadio, OperatingPoint, UserType
 from greenctl.studies.packet.network.user_types import compile_user_types
 from greenctl.studies.packet.network.view import (
     CellView,
     ChannelView,
+    DtxView,
     LevelView,
     LinkView,
     PacketView,
+    PointView,
     RadioView,
     SurfaceView,
     TypeView,
@@ -27,10 +34,13 @@ from greenctl.support.arrays import Floats
 
 def describe_packets(scenario: Scenario) -> PacketView:
     """Compile the packet study, and describe its coverage, link budgets and loads."""
-    compiled = compile_in_steps(scenario, compile_user_types(scenario))
+    stated_types = compile_user_types(scenario)
+    compiled = compile_in_steps(scenario, stated_types)
     network = compiled.network
     loads = estimate_loads(network)
     cell_counts = np.bincount(network.cells.radio, minlength=len(network.radios)).tolist()
+    first_cells = np.unique(network.cells.radio, return_index=True)[1].tolist()
+    bands = [scenario.bands[compiled.deployment.cells[cell].template.band] for cell in first_cells]
     user_counts = np.bincount(network.users.type).tolist()
     surfaces = {
         name: SurfaceView(x_m=ris.x_m, y_m=ris.y_m, elements=ris.elements, power_w=ris.power_w)
@@ -40,14 +50,20 @@ def describe_packets(scenario: Scenario) -> PacketView:
     surfaces_w = sum(surface.power_w for surface in surfaces.values())
     return PacketView(
         full_load_power_w=math.fsum(network.cells.full_load_w) + surfaces_w,
+        power_unit="relative" if in_relative_units(scenario) else "w",
+        utilization_pct=100 * loads.busy.mean(),
+        traffic_scale=scenario.load.utilization_pct
+        and stated_types[0].mean_gap_s / network.user_types[0].mean_gap_s,
+        assumptions=assumed_figures(scenario),
+        site_list_notes=layout_notes(scenario),
         surfaces=surfaces,
         channel=_channel(compiled),
-        radios=list(map(_radio, network.radios, cell_counts)),
+        radios=list(map(_radio, network.radios, bands, cell_counts)),
         ue_types={
             kind.name: _user_type(kind, count)
             for kind, count in zip(network.user_types, user_counts, strict=True)
         },
-        cells=_cells(compiled, loads),
+        cells=_cells(scenario, compiled, loads),
         users=_users(compiled, loads),
     )
 
@@ -74,7 +90,22 @@ def _channel(compiled: Compilation) -> ChannelView:
     )
 
 
-def _radio(radio: CompiledRadio, cells: int) -> RadioView:
+def _has_dtx(band: Band) -> bool:
+    return "dtx" in band.model_fields_set
+
+
+def _point(point: OperatingPoint) -> PointView:
+    return PointView(
+        active_w=point.active_w,
+        antennas_pct=100 * point.antenna_share,
+        tx_offset_db=10 * math.log10(point.power_share),
+        bandwidth_pct=100 * point.bandwidth_share,
+        signal_db=10 * math.log10(point.signal_ratio),
+        interference_db=10 * math.log10(point.tx_ratio),
+    )
+
+
+def _radio(radio: CompiledRadio, band: Band, cells: int) -> RadioView:
     idle_w = radio.level_w[0] if radio.can_idle else radio.zooms[radio.nominal_zoom].active_w
     return RadioView(
         name=radio.name,
@@ -82,6 +113,11 @@ def _radio(radio: CompiledRadio, cells: int) -> RadioView:
         idle_w=idle_w,
         ssb_period_ms=1000 * radio.ssb_period_s or None,
         ssb_ms=1000 * radio.ssb_s or None,
+        ssb_w=radio.ssb.power_w if radio.ssb else None,
+        access_delay_ms=1000 * radio.ssb_period_s / 2 or None,
+        reference_signals=band.rat == "lte" and radio.ssb is not None,
+        dtx=DtxView(cycle_ms=band.dtx.cycle_ms, on_ms=band.dtx.on_ms) if _has_dtx(band) else None,
+        operating_points={point.name: _point(point) for point in radio.points},
         zoom={
             zoom.name: ZoomView(
                 active_w=zoom.active_w,
@@ -99,17 +135,7 @@ def _radio(radio: CompiledRadio, cells: int) -> RadioView:
 
 
 def _level(radio: CompiledRadio, level: int, idle_w: float) -> LevelView:
-    above = {m.destination: m.source for m in radio.moves if m.destination > m.source}
-    way = [level]
-    while way[-1]:
-        way.append(above[way[-1]])
-    moves = [move for move in radio.moves if move.source in way and move.destination in way]
-    # Every move is made once, and is followed by its destination's hold.
-    time_s = sum(move.time_s + radio.hold_s[move.destination] for move in moves)
-    energy_j = sum(
-        move.energy_j + radio.hold_s[move.destination] * radio.level_w[move.destination]
-        for move in moves
-    )
+    time_s, energy_j = round_trip(radio, level)
     saved_w = idle_w - radio.level_w[level]
     unpaid_j = max(energy_j - idle_w * time_s, 0)
     return LevelView(
@@ -135,7 +161,7 @@ def _user_type(kind: UserType, users: int) -> TypeView:
     )
 
 
-def _cells(compiled: Compilation, loads: Loads) -> dict[str, CellView]:
+def _cells(scenario: Scenario, compiled: Compilation, loads: Loads) -> dict[str, CellView]:
     network, count = compiled.network, len(compiled.deployment.cells)
     users = np.bincount(loads.cell, minlength=count).tolist()
     candidates = np.bincount(network.links.cell[network.links.cell >= 0], minlength=count).tolist()
@@ -145,6 +171,7 @@ def _cells(compiled: Compilation, loads: Loads) -> dict[str, CellView]:
         _db(1000 * compiled.transmitters.noise_w),
     )
     height_m, radio = compiled.deployment.antennas.height_m.tolist(), network.cells.radio.tolist()
+    beam_gain_db = _db(compiled.transmitters.beam_gain)
     tilt_deg = compiled.deployment.antennas.tilt_deg.tolist()
     return {
         cell.name: CellView(
@@ -158,6 +185,10 @@ def _cells(compiled: Compilation, loads: Loads) -> dict[str, CellView]:
             radio=radio[index],
             state=cell.template.state,
             layers=cell.template.layers,
+            beam_gain_db=beam_gain_db[index],
+            dtx_offset_ms=1000 * network.cells.dtx_offset_s[index]
+            if _has_dtx(scenario.bands[cell.template.band])
+            else None,
             tx_dbm=tx_dbm[index],
             noise_dbm=noise_dbm[index],
             users=users[index],

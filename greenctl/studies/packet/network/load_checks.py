@@ -6,15 +6,14 @@ import numpy as np
 
 from greenctl.scenario.levels import MOST_LEVELS
 from greenctl.scenario.models.scenario import Scenario
-from greenctl.studies.packet.network.loads import by_user, estimate_loads, tx_ratios
+from greenctl.studies.packet.network.loads import Loads, by_user, tx_ratios
 from greenctl.studies.packet.network.packet_network import PacketNetwork
 from greenctl.studies.packet.network.rates import faded_efficiency
 from greenctl.support.problems import Problem
 from greenctl.support.wording import counted, quoted
 
 
-def overload(network: PacketNetwork) -> Iterator[Problem]:
-    loads = estimate_loads(network)
+def overload(network: PacketNetwork, loads: Loads) -> Iterator[Problem]:
     overloaded, worst = int((loads.load > 1).sum()), int(loads.load.argmax())
     if not overloaded:
         return

@@ -8,7 +8,7 @@ from rich.text import Text
 
 from greenctl.reporting.console import CAUTION, FAINT, plain, table
 from greenctl.studies.packet.network import coverage_text
-from greenctl.studies.packet.network.view import ChannelView, PacketView
+from greenctl.studies.packet.network.view import ChannelView, PacketView, RadioView
 from greenctl.study import Description
 from greenctl.support.wording import counted, listed
 
@@ -20,12 +20,25 @@ def description(packet: PacketView, seed: int) -> Description:
     uncovered = sum(not user.links for user in packet.users.values())
     headline = Text.assemble(
         f"{counted(len(packet.cells), 'cell')} at {counted(sites, 'site')}, ",
-        f"{packet.full_load_power_w:,.1f} W at full load; ",
+        f"{packet.full_load_power_w:,.1f} {_unit(packet)} at full load; ",
         f"{counted(len(packet.users), 'user')}, ",
         (f"{uncovered:,} not covered", CAUTION) if uncovered else "all covered",
         f" (seed {seed})",
     )
-    return Description(packet, headline, list(_channel(packet.channel)), partial(_tables, packet))
+    notes = [*packet.site_list_notes, *packet.assumptions]
+    facts = [*_channel(packet.channel), _load(packet), *map(plain, notes)]
+    return Description(packet, headline, facts, partial(_tables, packet))
+
+
+def _unit(packet: PacketView) -> str:
+    return "W" if packet.power_unit == "w" else "units"
+
+
+def _load(packet: PacketView) -> Text:
+    text = f"Load: about {packet.utilization_pct:.3g}% of the downlink, as the mean over cells"
+    if packet.traffic_scale:
+        text += f", with about {packet.traffic_scale:.3g} times the stated traffic"
+    return plain(f"{text}.")
 
 
 def _tables(packet: PacketView, everything: bool) -> list[RenderableType]:
@@ -73,14 +86,19 @@ def _radio(packet: PacketView, index: int) -> RenderableType:
     radio = packet.radios[index]
     bands = dict.fromkeys(cell.band for cell in packet.cells.values() if cell.radio == index)
     facts = f"{counted(radio.cells, 'cell')} on {listed(bands)}"
-    if radio.ssb_period_ms:
-        facts += f", awake for a {radio.ssb_ms:.3g} ms SSB every {radio.ssb_period_ms:g} ms"
-    rows = table("State", "", "Power W", "Round trip ms", "Break-even ms", text_columns=2)
-    for name, zoom in reversed(radio.zoom.items()):
-        reach = [f"{zoom.radius_m:g} m"] if zoom.radius_m else []
-        reach += [f"{zoom.tx_offset_db:+.1f} dB"] if zoom.tx_offset_db else []
-        state = "sending" if list(radio.zoom) == ["nominal"] else f"sending, {name}"
-        rows.add_row(plain(state), ", ".join(reach), f"{zoom.active_w:,.2f}")
+    columns = (f"Power {_unit(packet)}", "Round trip ms", "Break-even ms")
+    rows = table("State", "", *columns, text_columns=2)
+    for name, point in reversed(radio.operating_points.items()):
+        if zoom := radio.zoom.get(name):
+            reach = [f"{zoom.radius_m:g} m"] if zoom.radius_m else []
+            reach += [f"{zoom.tx_offset_db:+.1f} dB"] if zoom.tx_offset_db else []
+            state = "sending" if list(radio.zoom) == ["nominal"] else f"sending, {name}"
+        else:
+            state, reach = f"  {name}", [f"SNR {point.signal_db:+.1f} dB"]
+        rows.add_row(plain(state), ", ".join(reach), f"{point.active_w:,.2f}")
+    if radio.ssb_w is not None:
+        burst = f"{radio.ssb_ms:.3g} ms every {radio.ssb_period_ms:g} ms"
+        rows.add_row("SSB", burst, f"{radio.ssb_w:,.2f}")
     rows.add_row("idle", "", f"{radio.idle_w:,.2f}")
     for name, level in radio.sleep.items():
         too_long = level.fits_between_ssbs is False
@@ -92,7 +110,17 @@ def _radio(packet: PacketView, index: int) -> RenderableType:
             "never" if level.break_even_ms is None else f"{level.break_even_ms:,.2f}",
             style=FAINT if too_long else None,
         )
-    return Group(Text.assemble(plain(f"Radio {radio.name}", "bold"), plain(f"  {facts}")), rows)
+    title = Text.assemble(plain(f"Radio {radio.name}", "bold"), plain(f"  {facts}"))
+    return Group(title, rows, *(plain(note, FAINT) for note in _radio_notes(radio)))
+
+
+def _radio_notes(radio: RadioView) -> Iterator[str]:
+    if radio.reference_signals:
+        yield "Powers include LTE's reference signals. Levels that do not fit them are left out."
+    elif radio.access_delay_ms:
+        yield f"Access waits {radio.access_delay_ms:g} ms for an SSB, on average."
+    if radio.dtx:
+        yield f"Under cell DTX it is on for {radio.dtx.on_ms:g} ms in every {radio.dtx.cycle_ms:g}."
 
 
 def _user_types(packet: PacketView) -> RenderableType:

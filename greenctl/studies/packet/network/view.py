@@ -25,6 +25,27 @@ class ZoomView(Part):
     radius_m: float | None = None
 
 
+class PointView(Part):
+    """One operating point: a zoom level with a combination of the values under `adapt`."""
+
+    active_w: float
+    """The mean while sending. In TDD that includes idling for the uplink's time."""
+    antennas_pct: float
+    tx_offset_db: float
+    bandwidth_pct: float
+    signal_db: float
+    """The change in the served user's SNR, with that of the beam gain."""
+    interference_db: float
+    """The change in what others hear."""
+
+
+class DtxView(Part):
+    """The cycle of cell DTX."""
+
+    cycle_ms: float
+    on_ms: float
+
+
 class RadioView(Part):
     """A radio as some cells use it, under `control` and their `state`."""
 
@@ -33,7 +54,15 @@ class RadioView(Part):
     idle_w: float
     ssb_period_ms: float | None = None
     ssb_ms: float | None = None
+    ssb_w: float | None = None
+    access_delay_ms: float | None = None
+    """The mean wait for an SSB, which packet delays leave out."""
+    reference_signals: bool = False
+    """LTE's are in the powers, and the sleep levels that fit no gap between them are left out."""
+    dtx: DtxView | None = None
+    """Where the scenario states it."""
     zoom: dict[str, ZoomView]
+    operating_points: dict[str, PointView] = {}
     sleep: dict[str, LevelView]
 
 
@@ -50,7 +79,7 @@ class ChannelView(Part):
 
 
 class CellView(Part):
-    """One cell, with the users whose best cell it is."""
+    """One cell, with the users that it serves."""
 
     site: str
     x_m: float
@@ -63,6 +92,8 @@ class CellView(Part):
     """Index into `radios`."""
     state: str | None = None
     layers: int
+    beam_gain_db: float = 0
+    dtx_offset_ms: float | None = None
     tx_dbm: float
     noise_dbm: float
     users: int
@@ -83,7 +114,7 @@ class LinkView(Part):
     """Antenna gain less path loss, shadowing and walls."""
     rx_dbm: float
     snr_db: float
-    """For each layer."""
+    """For each layer, with the beam gain."""
     sinr_db: float
     """While all other cells on the carrier send."""
     zoom: str
@@ -91,14 +122,14 @@ class LinkView(Part):
 
 
 class UserView(Part):
-    """One user, and the cells that cover it from the best down."""
+    """One user, and the cells that cover it, its serving cell first."""
 
     type: str
     x_m: float
     y_m: float
     indoor: bool
     rate_mbps: float | None = None
-    """From its best cell, under the interference of the estimated loads."""
+    """From its serving cell, under the interference of the estimated loads."""
     links: list[LinkView]
 
 
@@ -127,6 +158,14 @@ class PacketView(Part):
     """The packet study's network."""
 
     full_load_power_w: float
+    power_unit: Literal["w", "relative"] = "w"
+    utilization_pct: float
+    """The estimated share of the downlink that `no-sleep` uses, as the mean over cells."""
+    traffic_scale: float | None = None
+    """The estimated factor on the stated arrival rates that `load.utilization_pct` asks for."""
+    assumptions: list[str] = []
+    site_list_notes: list[str] = []
+    """Which columns of the site list were taken."""
     channel: ChannelView
     radios: list[RadioView]
     ue_types: dict[str, TypeView]

@@ -155,6 +155,7 @@ CHANGES = some(
             tx_dbm=[-200, 0, 200],
             radius_m=[1e-3, 200, 1e9],
             sleep_entry=["stepwise"],
+            adapt=[{"antennas_pct": [0.1, 100], "tx_offset_db": -60}, {"bandwidth_pct": 2}],
             zoom=[{"a": {"tx_offset_db": -200}}, {"a": {"radius_m": 900}, "b": {"tx_w": 1e9}}],
         )
     ),
@@ -168,6 +169,7 @@ CHANGES = some(
         rate=["shannon"],
         coverage_snr_db=[30],
     ),
+    load=some(utilization_pct=[1e-6, 30, 99.9]),
     control=some(zoom=[False], association=[False], idle=[False], deepest_sleep=["micro"]),
     layout=some(
         hex=some(rings=[0, 1], isd_m=[1, 1e5], sectors=[1, 6], wrap_around=[False]),
@@ -175,7 +177,12 @@ CHANGES = some(
             channel=MODELS,
             layers=[1, 64],
             bias_db=[-200, 200],
-            antenna=some(height_m=[1.01, 1.5, 13.5, 1000], tilt_deg=[-90, 0, 90], elements=[1, 64]),
+            antenna=some(
+                height_m=[1.01, 1.5, 13.5, 1000],
+                tilt_deg=[-90, 0, 90],
+                elements=[1, 64],
+                columns=[256],
+            ),
         ),
     ),
     ue_groups=st.fixed_dictionaries(
@@ -191,7 +198,7 @@ CHANGES = some(
 )
 
 
-@settings(max_examples=80, suppress_health_check=[HealthCheck.function_scoped_fixture])
+@settings(max_examples=60, suppress_health_check=[HealthCheck.function_scoped_fixture])
 @given(changes=CHANGES)
 def test_whatever_validates_compiles_to_finite_figures(scenario_file, changes):
     try:

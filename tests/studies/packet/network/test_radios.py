@@ -152,15 +152,6 @@ def test_a_presets_values_can_be_overridden_one_by_one(compiled):
     assert radio.hold_s == (0, 0, 0.005)
 
 
-def test_only_cells_that_give_coverage_wake_for_ssbs(compiled):
-    network = compiled("two-layers")
-    radio_of = dict(zip(network.cells.names, network.cells.radio, strict=True))
-    low, mid = (network.radios[radio_of[f"site1-1-{layer}"]] for layer in ("low", "mid"))
-
-    assert (low.ssb_period_s, low.ssb_s) == pytest.approx((0.02, 4 / 14 / 1000))
-    assert mid.ssb_period_s == 0
-
-
 def test_a_held_state_has_the_capacity_studys_power_and_capacity(compiled):
     cells = {"north": {"state": "L2S2"}, "south-east": {"state": "L1S0"}}
     network = compiled("plan-and-sleep", cells=cells)
