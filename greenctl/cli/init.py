@@ -2,7 +2,7 @@
 
 import shlex
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -10,6 +10,14 @@ from greenctl.reporting.console import plain, show, table, warn
 from greenctl.runs import examples
 
 DEFAULT_EXAMPLE = "three-cell"
+
+
+def _reading(metavar: str, text: str) -> Any:
+    return typer.Option(metavar=metavar, help=text, rich_help_panel="With --from, where it asks")
+
+
+def _column(text: str) -> Any:
+    return _reading("COLUMN", text)
 
 
 def command(
@@ -28,6 +36,20 @@ def command(
         Path | None,
         typer.Option("--from", metavar="TABLE", help="Draft a scenario for your own counters."),
     ] = None,
+    time: Annotated[
+        list[str] | None, _column("The period's time. Repeat it for a date and an hour.")
+    ] = None,
+    cell: Annotated[
+        list[str] | None, _column("The cell's name. Repeat it to join columns.")
+    ] = None,
+    load: Annotated[
+        list[str] | None, _column("The downlink load. Repeat it to add columns up.")
+    ] = None,
+    sheet: Annotated[str | None, _reading("NAME", "A workbook's sheet.")] = None,
+    encoding: Annotated[str | None, _reading("NAME", "The text encoding, such as gbk.")] = None,
+    time_format: Annotated[
+        str | None, _reading("FORMAT", "How dates are written, such as %d/%m/%Y.")
+    ] = None,
     listing: Annotated[bool, typer.Option("--list", help="List the examples.")] = False,
 ) -> None:
     """Write a scenario to start from.
@@ -42,8 +64,14 @@ def command(
         file, example = Path(example), None
     if export and example:
         raise typer.BadParameter("give an example or --from, not both")
+    stated = {"time": time, "cell": cell, "load": load, "sheet": sheet, "encoding": encoding}
+    choices = {
+        key: value for key, value in (stated | {"time_format": time_format}).items() if value
+    }
+    if choices and not export:
+        raise typer.BadParameter(f"--{next(iter(choices)).replace('_', '-')} goes with --from")
     if export:
-        written = examples.write_draft(export, file)
+        written = examples.write_draft(export, file, **choices)
     else:
         written = examples.write_example((example or DEFAULT_EXAMPLE).removesuffix(".yaml"), file)
     for path in written.kept:
@@ -51,7 +79,10 @@ def command(
     show(plain(f"Wrote {written.scenario}, with {', '.join(map(str, written.beside))}"))
     for note in written.notes:
         show(plain(note))
-    show(plain(f"Next: greenctl validate {shlex.quote(str(written.scenario))}"))
+    name = shlex.quote(str(written.scenario))
+    show(
+        plain(f"Next: greenctl {f'optimize {name} --algo cart' if export else f'validate {name}'}")
+    )
 
 
 def _is_a_new_file(argument: str) -> bool:

@@ -4,6 +4,7 @@ import os
 import re
 from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import Any
 
 from greenctl.runs.file_search import find_files
 from greenctl.scenario.inheritance import read_layers, read_tree
@@ -62,12 +63,14 @@ def write_example(name: str, target: Path | None = None) -> Written:
     return _write_scenario(target, example.read_text(encoding="utf-8"), files)
 
 
-def write_draft(export: Path, target: Path | None = None) -> Written:
+def write_draft(export: Path, target: Path | None = None, **choices: Any) -> Written:
     """Write a scenario for an operator's export, and its inventory. Raises InputError."""
-    from greenctl.studies.counters.ingest.draft import draft_scenario
+    from greenctl.studies.counters.ingest.draft.sample import Choices
+    from greenctl.studies.counters.ingest.draft.scenario import draft_scenario
 
-    target = _free_target(target, f"{export.stem}.yaml")
-    draft = draft_scenario(export, target)
+    name = Path(export.resolve().name.removesuffix(".gz")).stem
+    target = _free_target(target, f"{name}.yaml")
+    draft = draft_scenario(export, target, Choices(**choices))
     files = {_free_target(None, str(path)): data for path, data in draft.files.items()}
     written = _write_scenario(target, files.pop(target).decode(), files)
     return replace(written, notes=list(draft.notes))

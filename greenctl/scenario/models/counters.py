@@ -11,7 +11,7 @@ from greenctl.scenario.models.plans import PlanSettings
 
 Names = Name | Annotated[list[Name], Field(min_length=1)]
 Days = Annotated[Number, Field(gt=0, le=3660)]
-AssumedKind = Literal["watts", "layers", "sleep_table", "covered_by", "blank"]
+AssumedKind = Literal["watts", "layers", "sleep_table", "covered_by", "load_unit", "blank"]
 _HOURS = re.compile(r"(\d\d?)(?::([0-5]\d))?\s*[-\u2013]\s*(\d\d?)(?::([0-5]\d))?")
 
 

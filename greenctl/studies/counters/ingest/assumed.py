@@ -26,7 +26,8 @@ _TEXTS: dict[AssumedKind, str] = {
     "layers": "the number of layers",
     "sleep_table": "that the radios can hold the states of the sleep table {}",
     "covered_by": "which carriers cover which",
-    "blank": "that carriers were switched off where blanks or zeros recur",
+    "load_unit": "how full the cells are, which `load_unit` infers from the load column",
+    "blank": "what the blanks or zeros that recur mean",
 }
 
 
@@ -41,6 +42,7 @@ def assumed_values(
         "layers": {""} if tables else set(),
         "sleep_table": tables,
         "covered_by": {""} if linked else set(),
+        "load_unit": {""},
         "blank": {""},
     }
     for kind in dict.fromkeys(counters.assumed):

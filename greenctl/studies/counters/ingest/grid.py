@@ -20,6 +20,7 @@ from greenctl.tables.errors import TableError
 
 MAX_CELL_PERIODS = 100_000_000
 MAX_PERIODS = 3_000_000
+MIXED_STEPS = "mixed-steps"
 _SAMPLED_ROWS = 500_000
 _LATE_SHARE = 0.1
 """How far from its period's start a time may be, as a share of the step."""
@@ -46,7 +47,7 @@ def to_grid(rows: Rows, zone: str | None, marks_ends: bool, period_s: int | None
     step_s = int(steps.min())
     if period_s is None and steps.max() > step_s:
         message = f"the export mixes steps of {step_text(step_s)} and {step_text(steps.max())}"
-        raise TableError(message, f"state `counters.period_min: {steps.max() / 60:g}`")
+        raise TableError(message, f"state `counters.period_min: {steps.max() / 60:g}`", MIXED_STEPS)
     if period_s is not None and (period_s % steps).any():
         odd = steps[period_s % steps > 0][0]
         raise TableError(f"{step_text(period_s)} is no multiple of a step of {step_text(odd)}")

@@ -68,7 +68,7 @@ def resolve_cells(scenario: Scenario, counters: Counters, readings: Readings) ->
         cells = _templates(scenario, counters, readings, names, table)
         listed_sites = {name: cell.site for name, cell in scenario.cells.items() if cell.site}
         sites = readings.stations | column("site") | listed_sites
-        sectors = _within_sites(readings.sectors | column("sector"), sites)
+        sectors = within_sites(readings.sectors | column("sector"), sites)
         keep_on = {
             name: "the inventory keeps it on" if reason.lower() in _YES else reason
             for name, reason in column("keep_on").items()
@@ -192,7 +192,7 @@ def _faults(scenario: Scenario, values: dict[str, Any]) -> Iterator[tuple[str, s
             yield "cell", cause, None
 
 
-def _within_sites(sectors: dict[str, str], sites: Mapping[str, str]) -> dict[str, str]:
+def within_sites(sectors: dict[str, str], sites: Mapping[str, str]) -> dict[str, str]:
     """Put the site before sector ids, if they repeat across sites."""
     pairs = {(sites[name], sector) for name, sector in sectors.items() if name in sites}
     if len(pairs) == len({sector for _, sector in pairs}):

@@ -11,6 +11,7 @@ from greenctl.studies.counters.ingest.rows import Note
 from greenctl.support.wording import closest, counted, listed, quoted, suggestion
 from greenctl.tables.errors import TableError
 from greenctl.tables.layout import header_key
+from greenctl.tables.numbers import is_missing
 from greenctl.tables.read import read_table
 from greenctl.tables.table import Table
 
@@ -75,10 +76,7 @@ def _texts(table: Table, key: str, columns: list[str], defined: Collection[str])
         "/".join(parts) if all(parts) else ""
         for parts in zip(*map(table.texts, columns), strict=True)
     ]
-    read = {
-        text: "" if text.lower() in ("-", "n/a") and text not in defined else text
-        for text in set(texts)
-    }
+    read = {text: "" if is_missing(text) and text not in defined else text for text in set(texts)}
     if key == "sleep_table":
         read |= {text: NO_SLEEP_TABLE for text in read if text.lower() == NO_SLEEP_TABLE}
     return [read[text] for text in texts]

@@ -17,6 +17,9 @@ _TIME_UNIT = re.compile(rf"(?i)[(\[_ ]({'|'.join(_SECONDS_PER)})[)\]]?$")
 _RATE_UNIT = re.compile(r"(?<![A-Za-z])([kKmMgG]?)((?i:bps|bit/?s|b/s|byte/?s))(?![a-z])")
 _MBPS_PER = {"": 1e-6, "k": 1e-3, "m": 1, "g": 1e3}
 _MOST_USUAL_MBPS = 3000
+_IN_KBPS = re.compile(r"(?i)DRB\.(UE|IP)Thp")
+"""As TS 28.552 clause 5.1.1.3 and TS 32.425 clause 4.4.6 define them."""
+_AROUND_A_SETTING = r"(?i)\s*(mhz|m|[tx]x?\d*(rx?)?)$|^[a-z_][a-z_ ]+"
 
 
 class MeasureReader:
@@ -29,6 +32,8 @@ class MeasureReader:
     def __call__(self, table: Table, column: str) -> NDArray[np.float64]:
         if table.has_percent_signs(column):
             self._label = f"{self.column} (%)"
+        elif unit := table.unit(column).strip("()[]") or "kbps" * bool(_IN_KBPS.match(column)):
+            self._label = f"{self.column} ({unit})"
         return amounts(table, column)
 
     def share_of_time(self, values: NDArray[np.float32], step_s: int) -> NDArray[np.float32]:
@@ -72,6 +77,11 @@ class MeasureReader:
     def refusal(self, cause: str, hint: str) -> ProblemsFound:
         path = ("counters", "columns", self.key)
         return ProblemsFound(Problem("column-unit", path, f"{quoted(self.column)} {cause}", hint))
+
+
+def setting(table: Table, column: str) -> NDArray[np.float64]:
+    """Read a width, a channel or a count of antennas, also as `20 MHz`, `BW_N100` or `4T4R`."""
+    return table.numbers(column, required=False, minimum=0, without=_AROUND_A_SETTING)
 
 
 def _top(values: NDArray[np.float32]) -> float:

@@ -8,16 +8,15 @@ from numpy.typing import NDArray
 
 from greenctl.scenario.models.counters import CounterColumns, Counters, names_in
 from greenctl.studies.counters.ingest.blanks import already_off, recurring_hours
-from greenctl.studies.counters.ingest.clock import DAY_S, HOUR_S, Clock, step_text
+from greenctl.studies.counters.ingest.clock import DAY_S, HOUR_S, Clock
 from greenctl.studies.counters.ingest.grid import Grid, to_grid
 from greenctl.studies.counters.ingest.loads import ROUNDING, LoadReader, amounts
-from greenctl.studies.counters.ingest.measures import MeasureReader
+from greenctl.studies.counters.ingest.measures import MeasureReader, setting
 from greenctl.studies.counters.ingest.rows import (
     ColumnReader,
     Layout,
     Rows,
     blamed_on,
-    files_in,
     marks_ends,
     read_rows,
 )
@@ -25,6 +24,7 @@ from greenctl.studies.counters.report import ExportQuality
 from greenctl.support.problems import Problem, ProblemsFound
 from greenctl.support.wording import counted, quoted
 from greenctl.tables.errors import TableError
+from greenctl.tables.sources import files_in
 from greenctl.tables.stamps import Stamps, stamps_of
 
 _READING_KEYS = {"file", "columns", "load_unit", "time_format", "timezone", "period_min"}
@@ -64,23 +64,26 @@ class Readings:
     bands: dict[str, str]
     file_sets: dict[str, str]
     """Where files tell cells apart: what sets the name of the cell's file apart."""
+    settings: dict[str, NDArray[np.float32]]
+    """By column, each cell's highest value."""
+    aliases: dict[str, list[str]]
     quality: ExportQuality
     warnings: list[Problem]
 
 
-def read_counters(counters: Counters) -> Readings:
-    """Read the export. Raises ProblemsFound."""
+def read_counters(counters: Counters, settings: tuple[str, ...] = ()) -> Readings:
+    """Read the export, and any columns of cells' `settings`. Raises ProblemsFound."""
     with blamed_on("counters", "file"):
         stamps = stamps_of(files_in(counters.file))
-        return _read(counters.model_dump_json(include=_READING_KEYS), stamps)
+        return _read(counters.model_dump_json(include=_READING_KEYS), settings, stamps)
 
 
 @lru_cache(maxsize=1)  # The checks, the run and each point of a sweep all ask for the same export.
-def _read(settings: str, stamps: Stamps) -> Readings:
-    counters = Counters.model_validate_json(settings)
+def _read(stated: str, settings: tuple[str, ...], stamps: Stamps) -> Readings:
+    counters = Counters.model_validate_json(stated)
     columns = counters.columns
     loads, measures = LoadReader(counters), _measure_readers(columns)
-    rows = read_rows(counters, _layout(columns, loads, measures), counters.timezone)
+    rows = read_rows(counters, _layout(columns, loads, measures, settings), counters.timezone)
     grid = _grid(rows, counters)
     load, clock = grid.values[loads.columns[0]], grid.clock
     if np.isnan(load).all():
@@ -122,6 +125,8 @@ def _read(settings: str, stamps: Stamps) -> Readings:
         sectors=rows.attributes.get("sector", {}),
         bands=rows.attributes.get("band", {}),
         file_sets=rows.attributes.get("file", {}),
+        settings={name: np.fmax.reduce(grid.values[name], axis=1) for name in settings},
+        aliases=rows.aliases,
         quality=_quality(len(rows.entity), grid, blank, off),
         warnings=[note.problem(("counters", "file")) for note in rows.warnings],
     )
@@ -137,24 +142,32 @@ def _measure_readers(columns: CounterColumns) -> dict[str, MeasureReader]:
 
 
 def _layout(
-    columns: CounterColumns, loads: LoadReader, measures: dict[str, MeasureReader]
+    columns: CounterColumns,
+    loads: LoadReader,
+    measures: dict[str, MeasureReader],
+    settings: tuple[str, ...],
 ) -> Layout:
     readers: dict[str, ColumnReader] = {loads.columns[0]: loads}
     for column in filter(
         None, (*measures, columns.users, columns.volume, columns.uplink_available)
     ):
         readers.setdefault(column, measures.get(column, amounts))
+    readers |= {column: setting for column in settings if column not in readers}
     attributes = {key: names_in(getattr(columns, key)) for key in ("station", "sector", "band")}
     stated = {key: names for key, names in attributes.items() if names}
     return Layout(names_in(columns.time), names_in(columns.cell), readers, stated, loads.columns)
 
 
+def require_a_period(time_s: NDArray) -> None:
+    """Refuse samples that were taken within a minute. Raises TableError."""
+    if 0 < (span_s := float(np.ptp(time_s))) < _LEAST_PERIOD_S:
+        message = f"the export covers {span_s:.2g} s, so it is shorter than one period"
+        raise TableError(message, _ENOUGH)
+
+
 def _grid(rows: Rows, counters: Counters) -> Grid:
     """Lay the rows out, if their periods can show a day's load."""
-    span_s = int(np.ptp(rows.time_s))
-    if 0 < span_s < _LEAST_PERIOD_S:
-        message = f"the export covers {step_text(span_s)}, so it is shorter than one period"
-        raise TableError(message, _ENOUGH)
+    require_a_period(rows.time_s)
     period_s = None if counters.period_min is None else round(counters.period_min * 60)
     ends = marks_ends(counters, names_in(counters.columns.time))
     grid = to_grid(rows, counters.timezone, ends, period_s)

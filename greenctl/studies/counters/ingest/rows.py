@@ -5,8 +5,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from functools import partial
-from itertools import combinations, compress, pairwise
-from pathlib import Path
+from itertools import compress
 
 import numpy as np
 import polars as pl
@@ -14,19 +13,18 @@ from numpy.typing import NDArray
 
 from greenctl.scenario.models.counters import Export, names_in
 from greenctl.studies.counters.ingest.clock import utc_of, wall_text
-from greenctl.studies.counters.ingest.file_sets import counterpart, set_names
+from greenctl.studies.counters.ingest.file_sets import counterpart, joined
 from greenctl.studies.counters.ingest.strays import dates_in_use
 from greenctl.support.problems import KeyPath, Problem, ProblemsFound
-from greenctl.support.wording import counted, quoted
+from greenctl.support.wording import counted, listed, quoted
 from greenctl.tables.errors import TableError, nearest_or_all
 from greenctl.tables.layout import header_key
 from greenctl.tables.read import read_table
+from greenctl.tables.sources import Source, sources_in
 from greenctl.tables.table import Table
 from greenctl.tables.times import OpenDate, shows_order
 
-_SUFFIXES = {".csv", ".tsv", ".txt", ".gz", ".xlsx", ".xlsm", ".parquet"}
 _ENDING = re.compile(r"(?<![A-Za-z])(?i:end|stop)|(?<=[a-z])(End|Stop)")
-_COMPARED_NAMES = 20
 
 ColumnReader = Callable[[Table, str], NDArray[np.float64]]
 
@@ -59,6 +57,8 @@ class Rows:
     """By key of `Layout.attributes`, then by entity. `file` is there where files tell it apart."""
     end_rows: dict[int, str]
     """For messages: the file and row of each table's first and last time."""
+    aliases: dict[str, list[str]]
+    """What the files that lack a column call it."""
     warnings: list[Note] = field(default_factory=list)
 
     def where(self, kept: NDArray[np.bool_]) -> "Rows":
@@ -107,26 +107,20 @@ def marks_ends(export: Export, time_columns: Sequence[str]) -> bool:
     return by_header or export.time_marks == "end"
 
 
-def files_in(stated: Path | list[Path]) -> list[Path]:
-    """Return the stated files, and the tables in the stated folders."""
-    files = []
-    for path in stated if isinstance(stated, list) else [stated]:
-        inside = sorted(filter(_is_table, path.iterdir())) if path.is_dir() else [path]
-        if not inside:
-            raise TableError(f"the folder {path} holds no table", code="table-file")
-        files += inside
-    return list(dict.fromkeys(files))
-
-
-def _is_table(path: Path) -> bool:
-    return path.suffix.lower() in _SUFFIXES and not path.name.startswith((".", "~$"))
-
-
 def read_rows(export: Export, layout: Layout, zone: str | None) -> Rows:
     """Read every file of an export. Raises TableError."""
-    files = files_in(export.file)
-    parts = _parts(files, export, layout, zone)
-    return _without_strays(parts[0] if len(parts) == 1 else _joined(files, parts, layout, zone))
+    sources = sources_in(export.file)
+    parts = _parts(sources, export, layout, zone)
+    if zone is None and len({part.offset_s is None for part in parts}) > 1:
+        message = "some of the files give their times with an offset from UTC, and some without"
+        raise TableError(message, "state `counters.timezone`")
+    paths = [source.path for source in sources]
+    rows = joined(paths, parts, bool(layout.entity)) if parts[1:] else parts[0]
+    stated = set(map(header_key, export.column_aliases))
+    for name in (name for name in rows.aliases if header_key(name) not in stated):
+        message = f"{listed(rows.aliases[name])} is taken for {quoted(name)} in files that lack it"
+        rows.warnings.append(Note("column-alias", message, "confirm it under `column_aliases`"))
+    return _without_strays(rows)
 
 
 def _without_strays(rows: Rows) -> Rows:
@@ -150,129 +144,50 @@ def _without_strays(rows: Rows) -> Rows:
     )
 
 
-def _parts(files: list[Path], export: Export, layout: Layout, zone: str | None) -> list[Rows]:
+def _parts(sources: list[Source], export: Export, layout: Layout, zone: str | None) -> list[Rows]:
     """Read each file. One that does not show whether the day is first waits for the others."""
-    parts: dict[Path, Rows] = {}
+    many = len(sources) > 1
+    parts: dict[Source, Rows] = {}
     dates: set[OpenDate] = set()
-    for file in files:
-        table, notes = _read_part(file, export, layout, len(files) > 1)
-        own = table.open_dates(*layout.time) if files[1:] and not export.time_format else set()
+    for source in sources:
+        table, aliases = _read_part(source, export, layout, many)
+        own = table.open_dates(*layout.time) if many and not export.time_format else set()
         dates |= own
         if not own or shows_order(own):
-            parts[file] = _rows_of(table, notes, layout, export.time_format, zone, set())
+            parts[source] = _rows_of(table, aliases, layout, export.time_format, zone, set())
     return [
-        parts.get(file)
-        or _rows_of(*_read_part(file, export, layout, True), layout, None, zone, dates)
-        for file in files
+        parts.get(source)
+        or _rows_of(*_read_part(source, export, layout, many), layout, None, zone, dates)
+        for source in sources
     ]
 
 
 def _read_part(
-    file: Path, export: Export, layout: Layout, is_one_of_many: bool
-) -> tuple[Table, list[Note]]:
-    """Read one file, which may have names of its own for the columns."""
-    read = partial(read_table, file, sheet=export.sheet, encoding=export.encoding)
+    source: Source, export: Export, layout: Layout, is_one_of_many: bool
+) -> tuple[Table, dict[str, str]]:
+    """Read one file, and say which columns it has under names of its own."""
+    read = partial(read_table, source, sheet=export.sheet, encoding=export.encoding)
     try:
-        return read(layout.columns), []
+        return read(layout.columns), {}
     except TableError as error:
         if error.code != "table-column" or not (is_one_of_many or export.column_aliases):
             raise
-    header = read(None).header
-    aliases = {header_key(name): names_in(other) for name, other in export.column_aliases.items()}
-    keys = set(map(header_key, header))
-    renamed, notes = {}, []
+    header = read(sample=True).header
+    stated = {header_key(name): names_in(other) for name, other in export.column_aliases.items()}
+    keys, aliases = set(map(header_key, header)), {}
     for name in (name for name in layout.columns if header_key(name) not in keys):
-        if (other := counterpart(name, header, aliases)) is None:
+        if (other := counterpart(name, header, stated)) is None:
             hint = f"{nearest_or_all(name, header)}; `column_aliases` gives a file's own name"
-            raise TableError(f"{file} has no column {quoted(name)}", hint, "table-column")
-        renamed[name] = other
-        if header_key(name) not in aliases:
-            message = f"{quoted(other)} is taken for {quoted(name)} in files that lack it"
-            notes.append(Note("column-alias", message, "confirm it under `column_aliases`"))
-    table = read([renamed.get(name, name) for name in layout.columns])
-    places = {header_key(name): table.positions[header_key(renamed[name])] for name in renamed}
-    return replace(table, positions={**table.positions, **places}), notes
-
-
-def _joined(files: list[Path], parts: list[Rows], layout: Layout, zone: str | None) -> Rows:
-    if zone is None and len({part.offset_s is None for part in parts}) > 1:
-        message = "some of the files give their times with an offset from UTC, and some without"
-        raise TableError(message, "state `counters.timezone`")
-    spans = sorted((min(part.end_rows), max(part.end_rows)) for part in parts)
-    sets = set_names(files)
-    if not layout.entity and all(earlier[1] < later[0] for earlier, later in pairwise(spans)):
-        parts = [_renamed(part, parts[0].names) for part in parts]  # They continue one another.
-    elif not layout.entity and len({file.stem for file in files}) < len(files):
-        paths = ([f"{file.parent.name}/{file.name}"] for file in files)
-        parts = list(map(_renamed, parts, paths))
-    elif layout.entity and all(sets) and _share_names(parts, sets):
-        parts = [
-            _renamed(part, [f"{name}/{of_set}" for name in part.names], of_set)
-            for part, of_set in zip(parts, sets, strict=True)
-        ]
-    names = sorted({name for part in parts for name in part.names})
-    index = {name: number for number, name in enumerate(names)}
-    renumbered = (np.array([index[name] for name in part.names], np.int32) for part in parts)
-    offsets = [part.offset_s for part in parts if part.offset_s is not None]
-    return Rows(
-        names,
-        np.concatenate([new[part.entity] for new, part in zip(renumbered, parts, strict=True)]),
-        np.concatenate([part.time_s for part in parts]),
-        np.concatenate(offsets) if len(offsets) == len(parts) else None,
-        {key: np.concatenate([part.values[key] for part in parts]) for key in parts[0].values},
-        {
-            key: {name: text for part in parts for name, text in part.attributes[key].items()}
-            for key in parts[0].attributes
-        },
-        {time: place for part in parts for time, place in part.end_rows.items()},
-        list(dict.fromkeys(note for part in parts for note in part.warnings)),
-    )
-
-
-def _renamed(part: Rows, names: list[str], of_set: str | None = None) -> Rows:
-    new = dict(zip(part.names, names, strict=True))
-    attributes = {
-        key: {new[name]: text for name, text in texts.items()}
-        for key, texts in part.attributes.items()
-    }
-    by_file = {"file": dict.fromkeys(names, of_set)} if of_set else {}
-    return replace(part, names=names, attributes=attributes | by_file)
-
-
-def _share_names(parts: list[Rows], sets: list[str]) -> bool:
-    """Tell whether files of two sets give one name different values for most of the same times.
-
-    Exports that merely overlap repeat their values.
-    """
-    for (one, one_set), (other, other_set) in combinations(zip(parts, sets, strict=True), 2):
-        overlap = min(one.end_rows) < max(other.end_rows) and min(other.end_rows) < max(
-            one.end_rows
-        )
-        if one_set == other_set or not overlap:
-            continue
-        shared = sorted(set(one.names) & set(other.names))[:_COMPARED_NAMES]
-        if shared:
-            ours, theirs = _series(one, shared), _series(other, shared)
-            both = ours.join(theirs, on=["name", "time"])
-            differing = (both["value"] != both["value_right"]).sum()
-            if differing > max(4, 0.5 * min(len(ours), len(theirs))):
-                return True
-    return False
-
-
-def _series(part: Rows, names: list[str]) -> pl.DataFrame:
-    """Return the known values of these entities in the first column."""
-    place = np.full(len(part.names), -1, dtype=np.int8)
-    place[[part.names.index(name) for name in names]] = np.arange(len(names))
-    name, value = place[part.entity], next(iter(part.values.values()))
-    kept = (name >= 0) & ~np.isnan(value)
-    series = pl.DataFrame({"name": name[kept], "time": part.time_s[kept], "value": value[kept]})
-    return series.unique(["name", "time"], keep="first")
+            raise TableError(f"{source.path} has no column {quoted(name)}", hint, "table-column")
+        aliases[name] = other
+    table = read([aliases.get(name, name) for name in layout.columns])
+    places = {header_key(name): table.positions[header_key(aliases[name])] for name in aliases}
+    return replace(table, positions={**table.positions, **places}), aliases
 
 
 def _rows_of(
     table: Table,
-    notes: list[Note],
+    aliases: dict[str, str],
     layout: Layout,
     time_format: str | None,
     zone: str | None,
@@ -297,10 +212,23 @@ def _rows_of(
         for key, columns in layout.attributes.items()
     }
     end_rows = {
-        int(time_s[row]): f"{table.path}, row {table.row_number(int(row))}"
-        for row in (time_s.argmin(), time_s.argmax())
+        int(time_s[row]): _place(table, int(row)) for row in (time_s.argmin(), time_s.argmax())
     }
-    return Rows(names, entity, time_s, offset_s, values, attributes, end_rows, notes)
+    return Rows(
+        names,
+        entity,
+        time_s,
+        offset_s,
+        values,
+        attributes,
+        end_rows,
+        {n: [a] for n, a in aliases.items()},
+    )
+
+
+def _place(table: Table, index: int) -> str:
+    row = table.row_number(index)
+    return f"a row of {table.origins[row]}" if table.origins else f"row {row} of {table.path}"
 
 
 def _in_utc(
@@ -327,7 +255,7 @@ def _attribute(
     table: Table, key: str, columns: Sequence[str], names: list[str], entity: NDArray[np.int32]
 ) -> dict[str, str]:
     """Return what these columns, joined by `/`, say of each entity. Blank rows say nothing."""
-    rows = distinct_rows(table, columns, entity)
+    rows = _distinct_rows(table, columns, entity)
     few = replace(table, frame=table.frame[rows])
     said: dict[str, str] = {}
     for index, parts in enumerate(zip(*map(few.texts, columns), strict=True)):
@@ -338,7 +266,7 @@ def _attribute(
     return said
 
 
-def distinct_rows(table: Table, columns: Sequence[str], entity: NDArray[np.int32]) -> pl.Series:
+def _distinct_rows(table: Table, columns: Sequence[str], entity: NDArray[np.int32]) -> pl.Series:
     """Return the first row of each entity, and those in which these columns say something new."""
     texts = table.frame.select(str(table.positions[header_key(name)]) for name in set(columns))
     return texts.with_columns(entity=entity).hash_rows().is_first_distinct().arg_true()

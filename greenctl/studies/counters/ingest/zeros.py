@@ -28,7 +28,7 @@ def settle_zeros(readings: Readings, counters: Counters, linked: NDArray[np.bool
         return readings
     zero, linked = readings.load[cells] == 0, linked[cells]
     if meaning is None:
-        if (unexplained := _recur_or_last(zero, linked, clock)).any():
+        if (unexplained := recur_or_last(zero, linked, clock)).any():
             raise ProblemsFound(_unexplained(readings, cells[unexplained], zero[unexplained][0]))
         return readings
     marked = np.zeros_like(readings.already_off)
@@ -73,7 +73,7 @@ def _known_to_recur(
     known = np.zeros_like(zero)
     for start in range(holdout_start, clock.periods, clock.per_day):
         since = 0 if start == holdout_start else start
-        known[:, since:] |= _recur_or_last(zero[:, :start], linked, clock)[:, None]
+        known[:, since:] |= recur_or_last(zero[:, :start], linked, clock)[:, None]
     run = zero & linked[:, None]
     for lag in range(1, max(clock.count(_LEAST_RUN_H * HOUR_S), 2)):
         run[:, lag:] &= zero[:, :-lag]
@@ -81,7 +81,7 @@ def _known_to_recur(
     return known
 
 
-def _recur_or_last(
+def recur_or_last(
     zero: NDArray[np.bool_], linked: NDArray[np.bool_], clock: Clock
 ) -> NDArray[np.bool_]:
     """Mark the cells whose zeros follow a timetable, and `linked` ones with long runs of them."""
