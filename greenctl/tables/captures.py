@@ -82,9 +82,11 @@ def read_capture(source: Path, blocks: Iterator[bytes], wanted: Wanted) -> Table
             refuse_too_many(source, sum(map(len, frames)))
     except (dpkt.Error, struct.error, ValueError, LookupError, OverflowError) as error:
         raise TableError(f"{source} is a damaged capture", code="table-file") from error
-    frame = pl.concat(frames).with_columns((pl.col("0") - pl.col("0").first()) / 1e9)
+    frame = pl.concat(frames)
     if frame.is_empty():
         raise TableError(f"{source} is a capture without packets", code="table-file")
+    time_ns = frame["0"].to_numpy()
+    frame = frame.with_columns(pl.Series("0", (time_ns - time_ns[0]) / 1e9))
     return Table(source, _COLUMNS, positions, frame.with_row_index(ROW, 1))
 
 

@@ -153,8 +153,8 @@ def _whole_rows(texts: Iterator[bytes], most_lines: int) -> Iterator[bytes]:
     for lines in chain.from_iterable(_halved(text, max(most_lines, 2)) for text in texts):
         text, begun = begun + lines, b""
         if text.count(b'"') % 2:
-            tail = text[-_LONGEST_ROW_BYTES:].splitlines(keepends=True)
-            odd = [place for place, line in enumerate(tail) if place and line.count(b'"') % 2]
+            tail = text[text.rfind(b"\n", 0, -_LONGEST_ROW_BYTES) + 1 :].splitlines(keepends=True)
+            odd = [place for place, line in enumerate(tail) if line.count(b'"') % 2]
             begun = b"".join(tail[odd[-1] :]) if odd else b""
         yield text[: len(text) - len(begun)]
     yield begun

@@ -24,7 +24,7 @@ def parse_numbers(column: pl.Series, whole: bool = False) -> NDArray[np.float64]
     is in seconds.
     """
     if column.dtype == pl.Duration:
-        column = column.dt.total_nanoseconds() / 1e9
+        return column.dt.total_nanoseconds().cast(pl.Float64).to_numpy() / 1e9
     if column.dtype == pl.Float32:
         return column.cast(pl.String).cast(pl.Float64).to_numpy(writable=True)
     if column.dtype.is_numeric():

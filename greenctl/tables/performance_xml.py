@@ -44,6 +44,7 @@ class Group:
 
 def measured_values(path: Path, blocks: Iterator[bytes]) -> Iterator[tuple[Group, Element]]:
     """Yield each measValue with its group. Only the part being read is held in memory."""
+    # collect_ids=False would make libxml2 open a DTD outside the file.
     parser: Any = etree.XMLPullParser(
         tag="{*}measValue",
         resolve_entities=False,
@@ -52,7 +53,6 @@ def measured_values(path: Path, blocks: Iterator[bytes]) -> Iterator[tuple[Group
         remove_comments=True,
         remove_pis=True,
         remove_blank_text=True,
-        collect_ids=False,
     )
     info: Element = None
     data: Element = None

@@ -17,6 +17,7 @@ MAX_FILE_BYTES = 4 << 30
 BLOCK_BYTES = 8 << 20
 SPLIT_HINT = "split it, or leave out columns that are not needed"
 _BEST_DEFLATE_RATIO = 1032
+_READ_AHEAD_BYTES = 1 << 17
 _FAILURES = (OSError, EOFError, RuntimeError, zlib.error, lzma.LZMAError, zipfile.BadZipFile)
 """zipfile raises RuntimeError for a password, or for a method of packing that it lacks."""
 
@@ -101,7 +102,8 @@ def _gunzipped(
         while block := packed.read(BLOCK_BYTES):
             unpacked, before, position = unpacked + len(block), position, stream.tell()
             ratio = min(len(block) / max(position - before, 1), _BEST_DEFLATE_RATIO)
-            if not is_measured and unpacked + (size - position) * ratio > MAX_FILE_BYTES / 2:
+            expected = unpacked + (size - position + _READ_AHEAD_BYTES) * ratio
+            if not is_measured and expected > MAX_FILE_BYTES / 2:
                 with opener() as again, gzip.GzipFile(fileobj=again) as whole:
                     while whole.read(1 << 18):
                         if whole.tell() > MAX_FILE_BYTES:

@@ -134,6 +134,7 @@ def test_a_mark_in_a_count_groups_thousands(column_of, written):
         "Mar 14, 2026 1:00 pm",
         "Sat, 14 March 2026 13:00",
         "202603141300",
+        "2026年3月14日 13:00",
         "2026031413",
         "20260314T130000Z",
         "1773493200",
@@ -214,3 +215,17 @@ def test_written_names_are_read_back(tmp_path_factory, names):
     path = tmp_path_factory.getbasetemp() / "names.csv"
     path.write_bytes(csv_bytes({"cell": names, "number": list(range(len(names)))}))
     assert read_table(path, ["cell", "number"]).texts("cell") == names
+
+
+@pytest.mark.parametrize(
+    ("second_row", "unit"),
+    [(",Minutes,,None", "None"), ("Start,Dauer,Zelle,Last", ""), (",,,ms", "ms")],
+)
+def test_a_row_of_units_or_other_names_is_no_data(table_of, second_row, unit):
+    rows = "2026-03-02 00:00,60,a,1\n2026-03-02 01:00,60,a,2\n"
+    table = table_of(f"time,period,cell,load\n{second_row}\n{rows}")
+    assert (table.numbers("load").tolist(), table.unit("load")) == ([1, 2], unit)
+
+
+def test_a_first_row_without_a_load_is_data(table_of):
+    assert len(table_of("time,cell,load\n2026-03-02,a,NIL\n2026-03-03,a,2\n")) == 2
