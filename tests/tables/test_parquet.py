@@ -37,7 +37,7 @@ def test_another_type_matters_only_if_its_column_is_used(tmp_path, value):
     pl.DataFrame({"x": [value], "wait": [timedelta(minutes=2)]}).write_parquet(tmp_path / "t")
     table = read_table(tmp_path / "t")
     assert table.numbers("wait").tolist() == [120]
-    with pytest.raises(TableError, match="column `x` holds .*, not plain values"):
+    with pytest.raises(TableError, match=r"column `x` holds .*, not plain values"):
         table.numbers("x")
 
 
