@@ -60,8 +60,11 @@ def thresholds_csv(fleet: Fleet, rule: ThresholdRule) -> bytes:
 
 
 def cells_csv(cells: Mapping[str, CounterCell]) -> bytes:
-    metrics = [name for name in CounterCell.model_fields if name != "states"]
-    columns = {name: [round(getattr(c, name), 3) for c in cells.values()] for name in metrics}
+    columns = {}
+    for name in CounterCell.model_fields:
+        values = [getattr(cell, name) for cell in cells.values()]
+        if name != "states" and any(value is not None for value in values):
+            columns[name] = [round(v, 3) if isinstance(v, float) else v for v in values]
     return csv_bytes({"cell": list(cells), **columns})
 
 
