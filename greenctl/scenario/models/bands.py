@@ -47,7 +47,7 @@ class Band(Section):
     bandwidth_mhz: Positive
     """Channel bandwidth."""
     width_assumed: bool = False
-    """Marks a guess by `init --from`. No traffic is moved to or from such a carrier by width."""
+    """Marks a guess, such as one by `init --from`. Results that move traffic by it say so."""
     scs_khz: Positive | None = None
     """Subcarrier spacing. With the width it gives the resource blocks. LTE has 15 kHz."""
     rbs: PositiveCount | None = None
