@@ -165,6 +165,10 @@ def _likely_mistakes(scenario: Scenario) -> Iterator[Problem]:
             message = f"{quoted(name)} is named like an LTE band, but counts as an NR carrier"
             hint = "state `rat: lte`, or `rat: nr` if the name is chance"
             yield Problem("maybe-lte", ("bands", name), message, hint, "warning")
+    if (utilization_pct := scenario.load.utilization_pct or 100) < 1:
+        message = f"a utilization of {utilization_pct:g}% may be meant as a fraction"
+        where, hint = ("load", "utilization_pct"), "write a quarter as 25"
+        yield Problem("fraction-as-percent", where, message, hint, "warning")
     if len({flat for _, flat in in_use}) > 1:
         path = next(path for path, cell in cells.items() if cell.channel)
         message = "the power law loses 0 dB at 1 m, and TR 38.901 over 30 dB, yet both are in use"

@@ -31,6 +31,8 @@ class Transmitters:
     cells: Cells
     tx_w: Floats
     """At the nominal point, over the layers that are on."""
+    full_tx_w: Floats
+    """With every layer on."""
     radiated_w: Floats
     """What disturbs others while the cell sends: less than `tx_w` with slots or BWPs held off."""
     beam_gain: Floats
@@ -51,6 +53,7 @@ class _LinkBudget(NamedTuple):
     """One kind of cell's entries in the arrays of the same names."""
 
     tx_w: float
+    full_tx_w: float
     radiated_w: float
     beam_gain: float
     layers: float
@@ -131,6 +134,7 @@ def _link_budget(scenario: Scenario, deployment: Deployment, cell: CellTemplate)
     peak_scale_hz = bandwidth_hz * downlink * cell.layers
     return _LinkBudget(
         tx_w=radio.transmit_w * held.antenna_share,
+        full_tx_w=radio.transmit_w,
         radiated_w=radio.transmit_w * held.capacity_share,
         beam_gain=beam_gain(cell, held.antenna_share),
         layers=cell.layers * held.antenna_share,
