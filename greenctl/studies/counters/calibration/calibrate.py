@@ -12,11 +12,16 @@ from greenctl.scenario.diagnostics import located_in
 from greenctl.scenario.loader import tree_of
 from greenctl.scenario.models.scenario import Scenario
 from greenctl.studies.counters.calibration import fit as model
-from greenctl.studies.counters.calibration.coefficients import Coefficients, few, next_steps
+from greenctl.studies.counters.calibration.coefficients import (
+    Coefficients,
+    few,
+    is_unphysical,
+    next_steps,
+)
 from greenctl.studies.counters.calibration.meters import Meters, read_meters
-from greenctl.studies.counters.calibration.report import Calibration, CalibrationReport
-from greenctl.studies.counters.calibration.saved import calibrated_yaml, saved_radios
-from greenctl.studies.counters.planning.fleet import compile_fleet
+from greenctl.studies.counters.calibration.report import Calibration, CalibrationReport, RadioFit
+from greenctl.studies.counters.calibration.saved import calibrated_yaml, saved_radios, scaled
+from greenctl.studies.counters.planning.fleet import Fleet, compile_fleet
 from greenctl.support.problems import InputError, Problem, ProblemsFound
 from greenctl.support.saving import write_folder
 from greenctl.support.wording import counted, listed
@@ -55,11 +60,14 @@ def calibrate(scenario: Scenario) -> Calibrated:
         lag = 0 if is_stated else model.periods_out_of_step(fleet, meters)
         meters = meters.moved(lag)
         is_relative = energy.unit == "relative"
-        result = model.calibrate_radios(fleet, meters, is_relative)
-    coefficients = Coefficients(fleet, result, is_relative)
-    radios = {name: coefficients.of_radio(number) for number, name in enumerate(result.radios)}
+        result, coefficients, radios = _most_determined(fleet, meters, is_relative)
     overhead = coefficients.overhead()
     saved = saved_radios(scenario, radios, overhead.fitted is None, is_relative)
+    for name in (name for name, fit in radios.items() if is_relative and not fit.idle_w.fitted):
+        # Stated watts are on no scale beside fitted ratios, so they are brought to the fleet's.
+        moved = scaled(scenario.radios[name], result.stated_scale * coefficients.watts)
+        is_ordered = saved[name].get("active_w", np.inf) > moved.get("idle_w", 0)
+        saved[name] = moved | saved[name] if is_ordered else moved
     as_saved = [scenario.radios[name].model_copy(update=saved[name]) for name in radios]
     measured = result.measured.sum()
     calibration = Calibration(
@@ -85,6 +93,21 @@ def calibrate(scenario: Scenario) -> Calibrated:
         "report.json": json.dumps(report.to_dict(), indent=2).encode() + b"\n",
     }
     return Calibrated(report, files)
+
+
+def _most_determined(
+    fleet: Fleet, meters: Meters, is_relative: bool
+) -> tuple[model.RadioModel, Coefficients, dict[str, RadioFit]]:
+    """Fit with a station overhead, and without one if that makes more radios physical."""
+    fits = []
+    for with_overhead in (True, False):
+        result = model.calibrate_radios(fleet, meters, is_relative, with_overhead)
+        coefficients = Coefficients(fleet, result, is_relative)
+        radios = {name: coefficients.of_radio(number) for number, name in enumerate(result.radios)}
+        fits.append((result, coefficients, radios))
+        if not result.in_use[model.OVERHEAD] or not any(map(is_unphysical, radios.values())):
+            break
+    return max(fits, key=lambda fit: sum(bool(r.idle_w.fitted) for r in fit[2].values()))
 
 
 def _notes(meters: Meters, result: model.RadioModel, lag: int) -> Iterator[str]:

@@ -20,8 +20,7 @@ _LEAST_IDLE_SHARE = 0.05
 """Of `active_w`. No radio that is on draws less."""
 _REMEDIES = {
     _UNMETERED: "add the energy of a station that has it",
-    _COLLINEAR: "add stations with another mix of radios, or give radios that always occur"
-    " together one name, to fit their mean; the load must also vary",
+    _COLLINEAR: "add stations with another mix of radios or loads, or merge radios",
     _UNCERTAIN: "add more stations or days, with both quiet and busy hours",
     _FLAT: "see that both exports use the same clock and station names",
     _UNPHYSICAL: "see that the inventory gives each cell the right radio",
@@ -122,6 +121,10 @@ class Coefficients:
 
 def _left_open(estimate: Estimate, reason: str) -> Estimate:
     return Estimate(stated=estimate.stated, undetermined=estimate.undetermined or reason)
+
+
+def is_unphysical(radio: RadioFit) -> bool:
+    return radio.idle_w.undetermined == _UNPHYSICAL
 
 
 def few(names: list[str]) -> str:

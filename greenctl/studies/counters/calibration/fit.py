@@ -48,6 +48,8 @@ class RadioModel:
     """Without the stations' own terms."""
     stated_error: float
     """Of the coefficients that the scenario states."""
+    stated_scale: float
+    """What a stated watt is in the measured unit: 1, unless that is relative."""
     held_out: list[Station]
 
     def error_of(self, radios: Sequence[Radio], watts: float) -> float:
@@ -82,7 +84,9 @@ def periods_out_of_step(fleet: Fleet, meters: Meters) -> int:
     return lags[errors.argmin()] if errors.min() < _FAR_BETTER * errors[0] else 0
 
 
-def calibrate_radios(fleet: Fleet, meters: Meters, relative: bool) -> RadioModel:
+def calibrate_radios(
+    fleet: Fleet, meters: Meters, relative: bool, with_overhead: bool = True
+) -> RadioModel:
     """Fit on the training days, and measure the error on the rest. Raises ProblemsFound."""
     readings = fleet.readings
     of_cell = [cell.radio for cell in fleet.inventory.cells.values()]
@@ -108,7 +112,7 @@ def calibrate_radios(fleet: Fleet, meters: Meters, relative: bool) -> RadioModel
             raise ProblemsFound(Problem("nothing-to-fit", ("measured_energy",), message, hint))
 
     coefficients = len(radios) * per_radio + 1
-    separable = _overhead_is_separable(training, coefficients, per_radio)
+    separable = with_overhead and _overhead_is_separable(training, coefficients, per_radio)
     fit = fit_stations(training, coefficients) if separable else None
     if fit is None or fit.coefficients[OVERHEAD] < 0:
         for station in (*training, *held_out):
@@ -118,9 +122,10 @@ def calibrate_radios(fleet: Fleet, meters: Meters, relative: bool) -> RadioModel
     for station in training:
         in_use[station.coefficients] |= station.shared.any(axis=0)
     stated = _coefficients_of([fleet.scenario.radios[name] for name in radios], per_radio)
+    scale = 1.0
     if relative:
         drawn = sum((s.shared @ stated[s.coefficients]).sum() for s in training)
-        stated *= sum(s.power.sum() for s in training) / (drawn or 1)
+        scale = sum(s.power.sum() for s in training) / (drawn or 1)
     residuals = [s.power - s.shared @ fit.coefficients[s.coefficients] for s in held_out]
     peaks = np.fmax.reduce(readings.load[:, : readings.holdout_start], axis=1, initial=0)
     metered = meters.of_cell >= 0
@@ -142,7 +147,8 @@ def calibrate_radios(fleet: Fleet, meters: Meters, relative: bool) -> RadioModel
             ]
         ),
         shared_error=np.array([np.abs(residual).sum() for residual in residuals]),
-        stated_error=_error(held_out, stated),
+        stated_error=_error(held_out, stated * scale),
+        stated_scale=scale,
         held_out=held_out,
     )
 

@@ -50,7 +50,16 @@ def _changed(
         if radio.muted_w is not None and values.get("muted_w", radio.muted_w) < off_w:
             depth = (radio.awake_w - radio.muted_w) / ((radio.awake_w - (radio.off_w or 0)) or 1)
             values["muted_w"] = idle_w - depth * (idle_w - off_w)
-    return {key: float(f"{value:.4g}") for key, value in values.items()}
+    return {key: _rounded(value) for key, value in values.items()}
+
+
+def scaled(radio: Radio, scale: float) -> dict[str, float]:
+    stated = {key: getattr(radio, key) for key in ("active_w", "idle_w", "muted_w", "off_w")}
+    return {key: _rounded(scale * value) for key, value in stated.items() if value is not None}
+
+
+def _rounded(value: float) -> float:
+    return float(f"{value:.4g}")
 
 
 def calibrated_yaml(

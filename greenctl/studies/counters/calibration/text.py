@@ -10,7 +10,7 @@ from greenctl.studies.counters.calibration.coefficients import few
 from greenctl.studies.counters.calibration.report import Calibration, CalibrationReport, Estimate
 from greenctl.support.wording import counted
 
-_MOST_RADIOS = 8
+_MOST_RADIOS = 6
 _KEYS = ("active_w", "idle_w", "off_w")
 
 
@@ -37,7 +37,7 @@ def render(report: CalibrationReport) -> RenderableType:
 
 def _radios(result: Calibration) -> RenderableType:
     rows = table("Radio", "Stated" if result.is_relative else "Stated (W)", *_KEYS)
-    fitted_first = sorted(result.radios.items(), key=lambda item: item[1].idle_w.fitted is None)
+    fitted_first = sorted(result.radios.items(), key=lambda item: not item[1].idle_w.fitted)
     for name, radio in fitted_first[:_MOST_RADIOS]:
         estimates = [getattr(radio, key) for key in _KEYS]
         stated = " / ".join(f"{e.stated:g}" for e in estimates if e and e.stated is not None)

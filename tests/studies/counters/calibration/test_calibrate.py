@@ -189,3 +189,31 @@ def test_a_meter_out_of_step_is_brought_into_step(metered, lag, side):
     radio = result.radios["rru"]
     assert (radio.active_w.fitted, radio.idle_w.fitted) == pytest.approx(TRUE["rru"], rel=0.03)
     assert re.findall(r"one period (\w+)", " ".join(result.notes)) == [side] * bool(side)
+
+
+def test_energy_without_a_unit_never_becomes_kwh_or_money(metered, write, tmp_path):
+    greenctl.calibrate(metered(MIXED, "relative"), out=tmp_path / "fit")
+    both = write("both.yaml", "extends: [fleet.yaml, fit/calibrated.yaml]")
+    report = greenctl.evaluate(both, "foresight", set={"tariff.price_per_kwh": 0.2})
+    assert (report.energy.kwh_per_year, report.energy.cost_per_year) == (None, None)
+    assert (report.backtest.saved_kwh, report.backtest.saved_cost) == (None, None)
+
+
+@pytest.mark.parametrize(
+    ("true", "left_open"), [((600, -45), "idle_w"), ((240, 30), "off_w"), ((200, 220), "active_w")]
+)
+def test_only_physical_radios_are_saved(metered, write, monkeypatch, tmp_path, true, left_open):
+    monkeypatch.setitem(TRUE, "plain", true)
+    result = greenctl.calibrate(metered(MIXED, nights_off=True), out=tmp_path / "fit").calibration
+    assert getattr(result.radios["plain"], left_open).fitted is None
+    radios = greenctl.load(write("both.yaml", "extends: [fleet.yaml, fit/calibrated.yaml]")).radios
+    assert all(radio.active_w > radio.idle_w > radio.off_w > 0 for radio in radios.values())
+
+
+def test_the_error_of_what_is_saved_comes_first(cli, metered):
+    path = metered(MIXED)
+    result, lines = fitted(path), cli("calibrate", path).stdout.splitlines()
+    # The saving mode's 40 W, which no plan uses, is then an error.
+    assert result.saved_error_pct > 4 * result.error_pct
+    assert f"{result.saved_error_pct:.1f}% error" in lines[0]
+    assert len(lines) <= 24
