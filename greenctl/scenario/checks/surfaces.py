@@ -23,6 +23,11 @@ def check(scenario: Scenario) -> Iterable[Problem]:
             f"the surfaces may have {limits.SURFACE_EFFORT // 8:,} elements in all",
             "each of `phase_bits` beyond 3 counts an element twice",
         )
+    for name, surface in surfaces.items():
+        if surface.elements % surface.rows:
+            message = f"{surface.elements:,} elements do not make {surface.rows:,} equal rows"
+            hint = "`elements` counts all of them: rows times columns"
+            yield Problem("surface-rows", ("ris", name, "rows"), message, hint)
     if surfaces and not packet_groups(scenario):
         message = "surfaces take part only in the packet study, and this file has no `traffic`"
         yield Problem("surface-unused", ("ris",), message, severity="warning")

@@ -12,19 +12,21 @@ Exponent = Annotated[Number, Field(gt=0, le=10)]
 
 
 class Surface(Section):
-    """A row of passive elements, half a wavelength apart, that reflect with adjustable phases."""
+    """An upright panel of passive elements, half a wavelength apart, with adjustable phases."""
 
     x_m: Number
     """Distance east of the origin."""
     y_m: Number
     """Distance north of the origin."""
     height_m: Annotated[NonNegative, Field(le=1000)] = 10
-    """TR 38.901 only: its height, which decides where it lies in the cells' vertical patterns."""
+    """TR 38.901 only: the height of its centre."""
     azimuth_deg: Annotated[Number, Field(ge=-360, le=360)] | None = None
     """Where it faces, clockwise from north. It then reflects only between points in front of it.
     By default its elements run from west to east, and it reflects to all sides."""
     elements: PositiveCount
-    """Number of elements."""
+    """Number of elements, in all rows together."""
+    rows: PositiveCount = 1
+    """How many rows of equal length the elements form, one above the other."""
     phase_bits: Annotated[Integer, Field(ge=1, le=8)] = 3
     """An element has 2 to the power of this many phases, equally spaced."""
     amplitude: Amplitude = "ideal"
@@ -32,13 +34,16 @@ class Surface(Section):
     amplitude, depending on its phase."""
     element_mw: Annotated[NonNegative, Field(le=1e6)] = 1.5
     """Power that one element draws."""
+    controller_w: Annotated[NonNegative, Field(le=1e6)] = 0
+    """Power that its controller draws, at all times."""
     powered: Literal["always", "when-used"] = "always"
-    """With `when-used`, it draws power only in slots in which it steers a link."""
+    """With `when-used`, the elements draw power only in slots in which they steer a link."""
     rician_k_db: Annotated[Number, Field(ge=-100, le=100)] = 10
     """Weight of the line of sight against scattering, on the hops to and from the surface."""
     reference_gain_db: Annotated[Number, Field(ge=-200, le=0)] | None = None
     """Gain of a hop at 1 m. Under the power law it is -10 by default, and applies to the line of
-    sight alone. Under TR 38.901 it is that of free space by default, and applies to both parts."""
+    sight alone. Under TR 38.901 it applies to both parts, and is that of free space by default
+    and at most."""
     los_exponent: Exponent = 2
     """Path loss exponent of a hop's line of sight."""
     nlos_exponent: Exponent = 3.5
@@ -54,8 +59,17 @@ class Surface(Section):
         return self.elements * 2 ** max(self.phase_bits, 3)
 
     @property
-    def power_w(self) -> float:
+    def columns(self) -> int:
+        return self.elements // self.rows
+
+    @property
+    def elements_w(self) -> float:
         return self.elements * self.element_mw / 1000
+
+    @property
+    def power_w(self) -> float:
+        """What it draws while it steers."""
+        return self.elements_w + self.controller_w
 
 
 class DccnSettings(Section):

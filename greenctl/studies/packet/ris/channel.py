@@ -52,18 +52,17 @@ class Channels:
 
 @dataclass(frozen=True)
 class Hops:
-    """The paths between a surface and some points."""
+    """The H paths between a surface and its cells and users.
 
-    los: Floats
-    """Amplitude of the line of sight."""
-    scatter: Floats
-    """Root mean square amplitude of the scattered part."""
-    sine: Floats
-    """Of the angle from the surface's normal."""
+    Each is scaled to unit power, which keeps distant surfaces within single precision.
+    """
 
-    @property
-    def rms(self) -> Floats:
-        return np.hypot(self.los, self.scatter)
+    los: Complexes
+    """[H, G] the line of sight."""
+    scatter: NDArray[np.float32]
+    """[H, G] the root mean square amplitude of the scattered part."""
+    rms: Floats
+    """[H] the amplitude that both are relative to."""
 
 
 @dataclass(frozen=True)
@@ -73,11 +72,13 @@ class SurfaceLinks:
     name: str
     surface: Surface
     hops: Hops
-    """Links of one cell, or of one user, share a hop."""
+    """Links of one cell, or of one user on one frequency, share a hop."""
     cell_hop: Ints
     """[N] index into `hops`."""
     user_hop: Ints
     """[N] index into `hops`."""
+    user: Ints
+    """[N] whom each link serves."""
     scale: Floats
     """[N] turns the product of two hops into a share of the direct path's mean amplitude."""
     snr: Floats
@@ -102,16 +103,14 @@ class SurfaceLinks:
     def draw(self, direct: Complexes, rng: np.random.Generator) -> Channels:
         """Return a draw of the reflected paths beside each row of the [B, N] `direct`.
 
-        Each hop is Rician (eqs. 2 and 3): h_g = los x e^(-j pi g sine) + scatter x CN(0, 1).
+        Each hop is Rician (eq. 1): h = los + scatter x CN(0, 1).
         """
         hops, elements = self.hops, self.surface.elements
         normal = rng.standard_normal((len(direct), len(hops.los), 2 * elements), dtype=np.float32)
         paths = normal.view(np.complex64)
-        # Unit hops keep distant surfaces within single precision.
-        paths *= (hops.scatter / hops.rms / np.sqrt(2)).astype(np.float32)[:, None]
-        steering = np.exp(-1j * np.pi * np.outer(hops.sine, np.arange(elements)))
-        paths += ((hops.los / hops.rms)[:, None] * steering).astype(np.complex64)
-        cascade = paths.take(self.cell_hop, axis=1) * paths.take(self.user_hop, axis=1).conj()
+        paths *= hops.scatter * np.float32(0.5**0.5)
+        paths += hops.los
+        cascade = paths.take(self.cell_hop, axis=1) * paths.take(self.user_hop, axis=1)
         size = self.scale * hops.rms[self.cell_hop] * hops.rms[self.user_hop]
         cascade *= size.astype(np.float32)[:, None]
         return Channels(direct, cascade, np.tile(self.snr, (len(direct), 1)))

@@ -32,6 +32,15 @@ def grid_responses(phase_bits: int, amplitude: Amplitude) -> Responses:
     return response(np.linspace(0, 2 * np.pi, 2**phase_bits, endpoint=False), amplitude)
 
 
+def steering_efficiency(responses: Responses) -> float:
+    """Return the share of its path's amplitude that a well-set element adds, on average.
+
+    That is the mean over directions psi of max_k Re(r_k e^(-j psi)): sinc(1 / 2^bits) if ideal.
+    """
+    directions = np.exp(2j * np.pi * np.arange(360) / 360)
+    return float(np.outer(directions, responses).real.max(axis=1).mean())
+
+
 def nearest_settings(phase: NDArray[np.float32], levels: int) -> NDArray[np.uint8]:
     """Round phases to a grid of `levels`, a power of two."""
     steps = np.rint(phase * np.float32(levels / (2 * np.pi))).astype(np.int32)

@@ -40,7 +40,7 @@ def place_surfaces(scenario: Scenario, network: PacketNetwork) -> Placement:
     direct = np.sqrt(links.path_gain[user, slot])
     owner, amplitude = np.full(len(user), -1), np.full(len(user), MIN_AMPLITUDE_RATIO)
     for number, surface in enumerate(scenario.ris.values()):
-        offered = surface.elements * geometry.paths(surface, cell, user).element_amplitude / direct
+        offered = geometry.amplitude(surface, cell, user) / direct
         owner[offered > amplitude] = number
         amplitude = np.maximum(amplitude, offered)
 
@@ -55,7 +55,17 @@ def place_surfaces(scenario: Scenario, network: PacketNetwork) -> Placement:
         hops, cell_hop, user_hop, factor = geometry.paths(surface, cell[kept], user[kept])
         scale, snr = factor / direct[kept], links.snr[where]
         surfaces.append(
-            SurfaceLinks(name, surface, hops, cell_hop, user_hop, scale, snr, network.rate.rayleigh)
+            SurfaceLinks(
+                name,
+                surface,
+                hops,
+                cell_hop,
+                user_hop,
+                user[kept],
+                scale,
+                snr,
+                network.rate.rayleigh,
+            )
         )
         left_out.append(len(owned) - len(kept))
         peak_gain.append(np.max(amplitude[kept] * direct[kept], initial=0) ** 2)

@@ -47,7 +47,8 @@ def build_pools(
             gains.append(np.pad(gain, ((0, 0), (0, 0), (0, width - len(links.snr)))))
     return SurfacePools(
         names=tuple(links.name for links in surfaces),
-        power_w=np.array([s.surface.power_w for s in surfaces]),
+        power_w=np.array([s.surface.elements_w for s in surfaces]),
+        controller_w=np.array([s.surface.controller_w for s in surfaces]),
         always_on=np.array([links.surface.powered == "always" for links in surfaces]),
         link_surface=placement.link_surface,
         link_index=placement.link_index,
@@ -64,7 +65,7 @@ def draw_count(surfaces: Sequence[SurfaceLinks]) -> int:
 
 def link_sets(links: SurfaceLinks, size: int, limit: int) -> Ints:
     """Return up to `limit` sets of links that can send together, among the strongest first."""
-    users = links.user_hop.tolist()
+    users = links.user.tolist()
     sets = (
         (*others, last)
         for last in range(len(users))

@@ -8,6 +8,7 @@ from typing import Literal
 import numpy as np
 
 from greenctl.scenario.models.scenario import Scenario
+from greenctl.studies.packet.network.compile import compile_packet_network
 from greenctl.studies.packet.network.packet_network import PacketNetwork, SurfacePools
 from greenctl.studies.packet.ris.ascent import ascent_settings
 from greenctl.studies.packet.ris.channel import SurfaceLinks
@@ -33,13 +34,23 @@ _STREAMS = ("training", "evaluation", "dccn", "quality", "random")
 class SurfaceControl:
     """The surfaces, each with its controller chosen and, if it is DCCN, trained."""
 
+    scenario: Scenario
     placement: Placement
-    seed: int
     networks: Mapping[str, PhaseNetwork]
     """By the name of the surface. Alike surfaces share one."""
     training: tuple[float, int] | None = None
     """The seconds and gradient steps that DCCN took, if it was trained here."""
     _pools: dict[Split, SurfacePools] = field(default_factory=dict)
+
+    @property
+    def seed(self) -> int:
+        return self.scenario.simulation.seed
+
+    def bare_network(self, network: PacketNetwork) -> PacketNetwork:
+        """Return the network as it is without surfaces, which may be all that covers some users."""
+        if not any(group.blockage_db for group in self.scenario.ue_groups.values()):
+            return network
+        return compile_packet_network(self.scenario.model_copy(update={"ris": {}}))
 
     def attach(self, network: PacketNetwork, split: Split) -> PacketNetwork:
         """Return the network with its surfaces. Each split has channel draws of its own."""
@@ -77,7 +88,7 @@ class SurfaceControl:
 
     def without_learning(self) -> "SurfaceControl":
         """Return the same surfaces, with the best phases where DCCN steers here."""
-        return SurfaceControl(self.placement, self.seed, {})
+        return SurfaceControl(self.scenario, self.placement, {})
 
     def files(self) -> dict[str, bytes]:
         """Return what a run folder needs to steer the surfaces again."""
@@ -113,18 +124,17 @@ def prepare_surfaces(
             raise ProblemsFound(_nothing_to_steer(scenario))
         return None
     placement = place_surfaces(_with_controllers(scenario, algo, bool(read_saved)), network)
-    seed = scenario.simulation.seed
     learning = [s for s in placement.surfaces if s.controller == "dccn" and len(s.snr)]
     if not learning:
         if algo == "dccn":
             raise ProblemsFound(_nothing_to_steer(scenario))
-        return SurfaceControl(placement, seed, {})
+        return SurfaceControl(scenario, placement, {})
     if read_saved:
-        return SurfaceControl(placement, seed, _fit_saved(learning, read_saved(DCCN_FILE)))
+        return SurfaceControl(scenario, placement, _fit_saved(learning, read_saved(DCCN_FILE)))
     start = time.perf_counter()
     networks = _train(scenario, learning, progress)
     steps = 2 * scenario.optimizers.dccn.steps * len(set(map(id, networks.values())))
-    return SurfaceControl(placement, seed, networks, (time.perf_counter() - start, steps))
+    return SurfaceControl(scenario, placement, networks, (time.perf_counter() - start, steps))
 
 
 def _stream(seed: int, name: str) -> np.random.SeedSequence:
