@@ -52,7 +52,7 @@ def train_dccn(
             capacity, phases = DenseCapacity(*shape), DensePhases(*shape)
         else:
             cases = shared_cases(surfaces, rng)
-            capacity, phases = SharedCapacity(), SharedPhases(settings.hidden_units or SHARED_UNITS)
+            capacity, phases = SharedCapacity(surfaces[0].surface.phase_bits), SharedPhases(settings.hidden_units or SHARED_UNITS)
         cases, capacity, phases = cases.to(device), capacity.to(device), phases.to(device)
 
         def regression_loss(batch: Cases) -> Tensor:

@@ -26,7 +26,8 @@ def shared_cases(surfaces: Sequence[SurfaceLinks], rng: np.random.Generator) -> 
     channels = _draw(surfaces, SHARED_ELEMENTS, rng)
     seen = describe(channels)
     cascade = channels.cascade * seen.frame[..., None]
-    phases = _beams(cascade, rng)
+    step = 2 * np.pi / len(surfaces[0].responses)
+    phases = step * np.rint(_beams(cascade, rng) / step)
     rates = channels.rates(response(phases, surfaces[0].surface.amplitude))
     direct = np.abs(channels.direct).astype(np.float64)
     bound = np.log2(1 + channels.snr * (direct + np.abs(channels.cascade).sum(axis=2)) ** 2)

@@ -9,6 +9,7 @@ from dataclasses import dataclass, fields
 
 import torch
 from torch import Tensor, nn
+from torch.nn.functional import embedding
 
 from greenctl.studies.packet.learners.perceptron import Perceptron
 from greenctl.studies.packet.ris.channel import MAX_STEERED
@@ -56,16 +57,24 @@ class SharedPhases(Perceptron):
 
 
 class SharedCapacity(nn.Module):
-    """Learns an element's response to its phase, and a link's score from their mean effect."""
+    """Learns an element's response to each setting, and a link's score from their mean effect."""
 
-    def __init__(self) -> None:
+    def __init__(self, phase_bits: int) -> None:
         super().__init__()
+        angle = torch.arange(2**phase_bits) * (2 * torch.pi / 2**phase_bits)
+        self.grid = nn.Buffer(torch.stack([angle.cos(), angle.sin()], dim=1))
         self.response = nn.Sequential(nn.Linear(2, 16), nn.SiLU(), nn.Linear(16, 2))
         hidden = [nn.Linear(LINK_FEATURES + 2, 64), nn.SiLU(), nn.Linear(64, 64), nn.SiLU()]
         self.link = nn.Sequential(*hidden, nn.Linear(64, 1))
 
     def forward(self, cases: Cases, phases: Tensor) -> Tensor:
-        response = torch.view_as_complex(self.response(torch.view_as_real(phases)))
+        # Between two settings the response is a mixture of theirs, which gives the phase network
+        # a gradient, and its best values on the grid.
+        table, levels = self.response(self.grid), len(self.grid)
+        place = phases.angle() * (levels / (2 * torch.pi))
+        below = place.detach().floor()
+        low, high = (embedding((below.long() + step) % levels, table) for step in (0, 1))
+        response = torch.view_as_complex(torch.lerp(low, high, (place - below)[..., None]))
         pooled = torch.view_as_real((cases.cascade * response[:, None]).mean(2))
         links = cases.inputs[:, : MAX_STEERED * LINK_FEATURES].unflatten(1, (MAX_STEERED, -1))
         return self.link(torch.cat([links, pooled], dim=2))[..., 0]

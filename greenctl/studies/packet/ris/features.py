@@ -10,7 +10,11 @@ from greenctl.support.jit import compiled
 from greenctl.support.perceptron import Singles
 
 PRESENT, DIRECT_SHARE, LOG_PEAK_SNR = range(LINK_FEATURES := 3)
-CASE_FEATURES = MAX_STEERED * LINK_FEATURES + MAX_STEERED * (MAX_STEERED - 1)
+HARMONICS = 4
+FIRST_CORRELATION = MAX_STEERED * LINK_FEATURES
+FIRST_HARMONIC = FIRST_CORRELATION + MAX_STEERED * (MAX_STEERED - 1)
+CASE_FEATURES = FIRST_HARMONIC + MAX_STEERED * 2 * HARMONICS
+"""New features go last, since a saved network reads as many as it was trained on."""
 
 
 @dataclass(frozen=True)
@@ -21,7 +25,9 @@ class CaseFeatures:
     """[B, L] scales a link's cascade to unit power, with its direct path at phase zero."""
     features: Singles
     """[B, CASE_FEATURES] for each link its association, the direct path's share of the largest
-    amplitude, and the log of the largest SNR; then the correlation of each pair of cascades."""
+    amplitude, and the log of the largest SNR; then the correlation of each pair of cascades;
+    then each cascade's harmonics, mean_g |c_g| e^(j n arg c_g), which tell how its phases cluster.
+    """
 
 
 def describe(channels: Channels) -> CaseFeatures:
@@ -65,12 +71,35 @@ def _describe(
             out[case, LINK_FEATURES * link + LOG_PEAK_SNR] = (
                 np.log(snr[case, link] * largest**2) / 10
             )
+            turn = frame[case, link] * rms
+            harmonics = _harmonics(row)
+            for order in range(HARMONICS):
+                mean = harmonics[order] * turn ** (order + 1) / (elements * rms)
+                column = FIRST_HARMONIC + 2 * (HARMONICS * link + order)
+                out[case, column], out[case, column + 1] = mean.real, mean.imag
             for other in range(link):
                 peer, real, imag = parts[case, other], np.float32(0), np.float32(0)
                 for at in range(elements):
                     real += row[2 * at] * peer[2 * at] + row[2 * at + 1] * peer[2 * at + 1]
                     imag += row[2 * at + 1] * peer[2 * at] - row[2 * at] * peer[2 * at + 1]
                 shared = complex(real, imag) * frame[case, link] * frame[case, other].conjugate()
-                column = MAX_STEERED * LINK_FEATURES + link * (link - 1) + 2 * other
+                column = FIRST_CORRELATION + link * (link - 1) + 2 * other
                 out[case, column] = shared.real / elements
                 out[case, column + 1] = shared.imag / elements
+
+
+@compiled(fastmath=True, inline="always")
+def _harmonics(row: Singles) -> tuple[complex, complex, complex, complex]:
+    """Return sum_g |c_g| e^(j n arg c_g) for n = 1 to 4, in real arithmetic so that it vectorises."""
+    x1 = y1 = x2 = y2 = x3 = y3 = x4 = y4 = np.float32(0)
+    for at in range(len(row) // 2):
+        x, y = row[2 * at], row[2 * at + 1]
+        inverse = np.float32(1) / np.sqrt(x * x + y * y + np.float32(1e-30))
+        cos, sin = x * inverse, y * inverse
+        x1, y1 = x1 + x, y1 + y
+        x, y = x * cos - y * sin, x * sin + y * cos
+        x2, y2 = x2 + x, y2 + y
+        x, y = x * cos - y * sin, x * sin + y * cos
+        x3, y3 = x3 + x, y3 + y
+        x4, y4 = x4 + x * cos - y * sin, y4 + x * sin + y * cos
+    return complex(x1, y1), complex(x2, y2), complex(x3, y3), complex(x4, y4)

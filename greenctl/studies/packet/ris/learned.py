@@ -25,6 +25,12 @@ class PhaseNetwork:
     def dense(self) -> bool:
         return "element_in" not in self.weights
 
+    @property
+    def _inputs(self) -> int:
+        """How many of the features it was trained on."""
+        first = self.weights.get("layers.0.weight", np.empty(0))
+        return min(first.shape[-1], CASE_FEATURES) if first.ndim else 0
+
     def __call__(self, channels: Channels, responses: Responses) -> Settings:
         """Return the network's output, rounded to the grid of phases."""
         cases, _, elements = channels.cascade.shape
@@ -47,9 +53,8 @@ class PhaseNetwork:
             )
         else:
             seen = describe(channels)
-            mix = (
-                apply_layers(self.weights, seen.features).view(np.complex64)[:, :links] * seen.frame
-            )
+            features = seen.features[:, : self._inputs]
+            mix = apply_layers(self.weights, features).view(np.complex64)[:, :links] * seen.frame
             inner, outer = self.weights["element_in"], self.weights["element_out"]
             x, y = _element_layers(channels.cascade.view(np.float32), mix, inner, outer)
         return np.arctan2(y, x)
@@ -62,7 +67,7 @@ class PhaseNetwork:
             wanted = layer_shapes(2 * MAX_STEERED * (elements + 2), width, 2 * elements)
         else:
             per_unit = (weights["element_in"].size // 2, 2)
-            wanted = layer_shapes(CASE_FEATURES, LINK_UNITS, 2 * MAX_STEERED)
+            wanted = layer_shapes(self._inputs, LINK_UNITS, 2 * MAX_STEERED)
             wanted |= {"element_in": per_unit, "element_out": per_unit}
         return has_shapes(weights, wanted)
 
