@@ -80,7 +80,7 @@ class DccnSettings(Section):
     steps: Annotated[PositiveCount, Field(le=10_000_000)] = 1500
     """Gradient steps for each of the two networks."""
     hidden_units: Annotated[PositiveCount, Field(le=512)] | None = None
-    """Width of the phase network. By default 16, and 128 under `preset: paper`."""
+    """Width of the phase network. By default 64, and 128 under `preset: paper`."""
     learning_rate: Annotated[Number, Field(gt=0, le=1)] | None = None
     """By default 0.01, annealed to zero, and a constant 0.001 under `preset: paper`."""
     device: Name = "cpu"

@@ -27,7 +27,9 @@ from greenctl.studies.packet.ris.learned import PhaseNetwork
 from greenctl.support.progress import Progress, silent
 
 BATCH = 256
-SHARED_UNITS, PAPER_UNITS = 16, 128
+SHARED_UNITS, PAPER_UNITS = 64, 128
+MOST_TRAINED_BITS = 4
+"""Finer grids cost more to train on, and follow from the same Fourier series."""
 LEARNING_RATE, PAPER_LEARNING_RATE = 0.01, 0.001
 
 
@@ -37,7 +39,7 @@ def train_dccn(
     rng: np.random.Generator,
     progress: Progress = silent,
 ) -> PhaseNetwork:
-    """Train one phase network for surfaces of one amplitude (for the paper's, of one size)."""
+    """Train one phase network for surfaces whose elements have one `network_key`."""
     capacity: nn.Module
     phases: Perceptron
     device = torch_device(settings.device, "dccn")
@@ -47,23 +49,25 @@ def train_dccn(
             shape = (
                 cases.inputs.shape[1],
                 settings.hidden_units or PAPER_UNITS,
-                cases.phases.shape[1],
+                cases.configuration.shape[1],
             )
             capacity, phases = DenseCapacity(*shape), DensePhases(*shape)
         else:
-            cases = shared_cases(surfaces, rng)
-            capacity, phases = SharedCapacity(surfaces[0].surface.phase_bits), SharedPhases(settings.hidden_units or SHARED_UNITS)
+            levels = 2 ** min(surfaces[0].surface.phase_bits, MOST_TRAINED_BITS)
+            cases = shared_cases(surfaces, levels, rng)
+            capacity, phases = (
+                SharedCapacity(levels),
+                SharedPhases(settings.hidden_units or SHARED_UNITS, levels),
+            )
         cases, capacity, phases = cases.to(device), capacity.to(device), phases.to(device)
 
         def regression_loss(batch: Cases) -> Tensor:
-            predicted = capacity(batch, batch.phases)
+            predicted = capacity(batch, batch.configuration)
             error = nn.functional.huber_loss(predicted, batch.score, reduction="none", delta=0.1)
             return (error * batch.weight).sum(1).mean()
 
         def capacity_loss(batch: Cases) -> Tensor:
-            points = torch.view_as_real(phases(batch))
-            unit = points * (points.square().sum(2, keepdim=True) + 1e-12).rsqrt()
-            return -(capacity(batch, torch.view_as_complex(unit)) * batch.weight).sum(1).mean()
+            return -(capacity(batch, phases(batch)) * batch.weight).sum(1).mean()
 
         _fit(capacity, regression_loss, cases, settings, "DCCN capacity network", progress)
         capacity.requires_grad_(False)

@@ -10,7 +10,7 @@ import torch
 
 from greenctl.studies.packet.ris.channel import MAX_STEERED, Channels, Complexes, SurfaceLinks
 from greenctl.studies.packet.ris.dccn_networks import Cases
-from greenctl.studies.packet.ris.elements import response
+from greenctl.studies.packet.ris.elements import nearest_settings, response
 from greenctl.studies.packet.ris.features import describe, flatten
 from greenctl.support.arrays import Floats
 
@@ -21,19 +21,19 @@ SHARED_ELEMENTS = 64
 MAX_COEFFICIENTS = 2**21
 
 
-def shared_cases(surfaces: Sequence[SurfaceLinks], rng: np.random.Generator) -> Cases:
+def shared_cases(surfaces: Sequence[SurfaceLinks], levels: int, rng: np.random.Generator) -> Cases:
     """Return cases that score each link against the most that the surface could add to it."""
     channels = _draw(surfaces, SHARED_ELEMENTS, rng)
     seen = describe(channels)
     cascade = channels.cascade * seen.frame[..., None]
-    step = 2 * np.pi / len(surfaces[0].responses)
-    phases = step * np.rint(_beams(cascade, rng) / step)
+    settings = nearest_settings(_beams(cascade, rng), levels).astype(np.int32)
+    phases = settings * (2 * np.pi / levels)
     rates = channels.rates(response(phases, surfaces[0].surface.amplitude))
     direct = np.abs(channels.direct).astype(np.float64)
     bound = np.log2(1 + channels.snr * (direct + np.abs(channels.cascade).sum(axis=2)) ** 2)
     span = bound - np.log2(1 + channels.snr * direct**2) + 1e-30
     weight = span / span.sum(axis=1, keepdims=True)
-    return _tensors(seen.features, cascade, phases, (rates - bound) / span, weight)
+    return _tensors(seen.features, cascade, settings, (rates - bound) / span, weight)
 
 
 def dense_cases(surfaces: Sequence[SurfaceLinks], rng: np.random.Generator) -> Cases:
@@ -43,7 +43,8 @@ def dense_cases(surfaces: Sequence[SurfaceLinks], rng: np.random.Generator) -> C
     phases = 2 * np.pi * rng.random((len(channels.snr), surface.elements))
     rate = channels.rates(response(phases, surface.amplitude)).sum(axis=1, keepdims=True)
     score = (rate - rate.mean()) / (rate.std() or 1)
-    return _tensors(flatten(channels), channels.cascade, phases, score, np.ones_like(score))
+    turns = np.exp(1j * phases).astype(np.complex64)
+    return _tensors(flatten(channels), channels.cascade, turns, score, np.ones_like(score))
 
 
 def _draw(surfaces: Sequence[SurfaceLinks], elements: int, rng: np.random.Generator) -> Channels:
@@ -81,8 +82,7 @@ def _beams(cascade: Complexes, rng: np.random.Generator) -> Floats:
 
 
 def _tensors(
-    inputs: np.ndarray, cascade: Complexes, phases: Floats, score: Floats, weight: Floats
+    inputs: np.ndarray, cascade: Complexes, configuration: np.ndarray, score: Floats, weight: Floats
 ) -> Cases:
-    turns = np.exp(1j * phases).astype(np.complex64)
-    arrays = inputs, cascade, turns, score.astype(np.float32), weight.astype(np.float32)
+    arrays = inputs, cascade, configuration, score.astype(np.float32), weight.astype(np.float32)
     return Cases(*map(torch.from_numpy, arrays))

@@ -1,7 +1,7 @@
 """DCCN's two networks, each in our form and in the paper's.
 
-A phase network gives each element a point of the complex plane, whose angle is its phase. A
-capacity network takes such phases and gives a score that grows with the links' capacity.
+A phase network configures the elements. A capacity network takes a configuration and gives a
+score that grows with the links' capacity.
 `ris.learned` runs a trained phase network without torch.
 """
 
@@ -14,7 +14,10 @@ from torch.nn.functional import embedding
 from greenctl.studies.packet.learners.perceptron import Perceptron
 from greenctl.studies.packet.ris.channel import MAX_STEERED
 from greenctl.studies.packet.ris.features import CASE_FEATURES, LINK_FEATURES
-from greenctl.studies.packet.ris.learned import LINK_UNITS
+from greenctl.studies.packet.ris.learned import MOST_LEVELS
+from greenctl.support.perceptron import Weights
+
+SERIES_ORDER = 3
 
 
 @dataclass(frozen=True)
@@ -25,8 +28,8 @@ class Cases:
     """[B, F] `ris.features.describe`'s features, or for the paper's networks `flatten`'s."""
     cascade: Tensor
     """[B, L, G] in the frame that `describe` gives."""
-    phases: Tensor
-    """[B, G] points on the unit circle: the configuration that was tried."""
+    configuration: Tensor
+    """[B, G] what was tried: settings, or for the paper's networks points on the unit circle."""
     score: Tensor
     """[B, outputs] what that configuration gave."""
     weight: Tensor
@@ -40,41 +43,51 @@ class Cases:
 
 
 class SharedPhases(Perceptron):
-    """Layers that decide how to mix the links, then two that all elements share.
+    """Layers that decide how to mix the links, then one that all elements share.
 
-    The shared layers have no bias, so an element's phase does not depend on its signal's size.
+    That layer scores each setting from an element's mixed signal. Its weights are a Fourier series
+    in the setting's phase, so one network serves every grid of phases.
     """
 
-    def __init__(self, width: int) -> None:
-        super().__init__(CASE_FEATURES, LINK_UNITS, 2 * MAX_STEERED)
-        self.element_in = nn.Parameter(torch.randn(width, 2))
-        self.element_out = nn.Parameter(torch.randn(width, 2) / width)
+    def __init__(self, width: int, levels: int) -> None:
+        super().__init__(CASE_FEATURES, width, 2 * MAX_STEERED)
+        self.levels = levels
+        self.series = nn.Parameter(0.1 * torch.randn(2 * SERIES_ORDER + 1, 2))
 
     def forward(self, cases: Cases) -> Tensor:
+        """Return [B, levels, G] the probability of each setting. A controller takes the largest."""
         mix = torch.view_as_complex(self.layers(cases.inputs).unflatten(1, (-1, 2)))
         mixed = torch.view_as_real((mix[..., None] * cases.cascade).sum(1))
-        return torch.view_as_complex(torch.relu(mixed @ self.element_in.T) @ self.element_out)
+        return (self._scores(self.levels) @ mixed.mT).softmax(1)
+
+    def export(self) -> Weights:
+        weights = {name: w for name, w in super().export().items() if name != "series"}
+        return weights | {"setting_scores": self._scores(MOST_LEVELS).detach().cpu().numpy()}
+
+    def _scores(self, levels: int) -> Tensor:
+        """Return [levels, 2] the weights of a signal's real and imaginary parts."""
+        orders = torch.arange(1, SERIES_ORDER + 1)
+        angle = torch.outer(torch.arange(levels) * (2 * torch.pi / levels), orders)
+        basis = torch.cat([torch.ones(levels, 1), angle.cos(), angle.sin()], dim=1)
+        return basis.to(self.series.device) @ self.series
 
 
 class SharedCapacity(nn.Module):
     """Learns an element's response to each setting, and a link's score from their mean effect."""
 
-    def __init__(self, phase_bits: int) -> None:
+    def __init__(self, levels: int) -> None:
         super().__init__()
-        angle = torch.arange(2**phase_bits) * (2 * torch.pi / 2**phase_bits)
-        self.grid = nn.Buffer(torch.stack([angle.cos(), angle.sin()], dim=1))
-        self.response = nn.Sequential(nn.Linear(2, 16), nn.SiLU(), nn.Linear(16, 2))
+        self.response = nn.Parameter(0.1 * torch.randn(levels, 2))
         hidden = [nn.Linear(LINK_FEATURES + 2, 64), nn.SiLU(), nn.Linear(64, 64), nn.SiLU()]
         self.link = nn.Sequential(*hidden, nn.Linear(64, 1))
 
-    def forward(self, cases: Cases, phases: Tensor) -> Tensor:
-        # Between two settings the response is a mixture of theirs, which gives the phase network
-        # a gradient, and its best values on the grid.
-        table, levels = self.response(self.grid), len(self.grid)
-        place = phases.angle() * (levels / (2 * torch.pi))
-        below = place.detach().floor()
-        low, high = (embedding((below.long() + step) % levels, table) for step in (0, 1))
-        response = torch.view_as_complex(torch.lerp(low, high, (place - below)[..., None]))
+    def forward(self, cases: Cases, configuration: Tensor) -> Tensor:
+        """Return [B, L] scores for [B, G] settings, or for their [B, levels, G] probabilities."""
+        if configuration.is_floating_point():
+            parts = configuration.mT @ self.response
+        else:
+            parts = embedding(configuration, self.response)
+        response = torch.view_as_complex(parts.contiguous())
         pooled = torch.view_as_real((cases.cascade * response[:, None]).mean(2))
         links = cases.inputs[:, : MAX_STEERED * LINK_FEATURES].unflatten(1, (MAX_STEERED, -1))
         return self.link(torch.cat([links, pooled], dim=2))[..., 0]
@@ -87,7 +100,9 @@ class DensePhases(Perceptron):
         super().__init__(inputs, width, 2 * elements)
 
     def forward(self, cases: Cases) -> Tensor:
-        return torch.complex(*self.layers(cases.inputs).chunk(2, dim=1))
+        """Return [B, G] points on the unit circle, whose angles are the phases."""
+        x, y = self.layers(cases.inputs).chunk(2, dim=1)
+        return torch.complex(x, y) * (x.square() + y.square() + 1e-12).rsqrt()
 
 
 class DenseCapacity(Perceptron):

@@ -41,7 +41,7 @@ def steering_efficiency(responses: Responses) -> float:
     return float(np.outer(directions, responses).real.max(axis=1).mean())
 
 
-def nearest_settings(phase: NDArray[np.float32], levels: int) -> NDArray[np.uint8]:
+def nearest_settings(phase: NDArray[np.floating], levels: int) -> NDArray[np.uint8]:
     """Round phases to a grid of `levels`, a power of two."""
     steps = np.rint(phase * np.float32(levels / (2 * np.pi))).astype(np.int32)
     return steps.astype(np.uint8) & np.uint8(levels - 1)

@@ -13,7 +13,7 @@ from greenctl.studies.packet.network.packet_network import PacketNetwork, Surfac
 from greenctl.studies.packet.ris.ascent import ascent_settings
 from greenctl.studies.packet.ris.channel import SurfaceLinks
 from greenctl.studies.packet.ris.controllers import Controller, best_settings, random_controller
-from greenctl.studies.packet.ris.learned import PhaseNetwork, network_key
+from greenctl.studies.packet.ris.learned import PhaseNetwork, network_key, saved_key
 from greenctl.studies.packet.ris.placement import Placement, place_surfaces
 from greenctl.studies.packet.ris.pools import build_pools, draw_count
 from greenctl.studies.packet.ris.quality import measure_controller
@@ -188,13 +188,12 @@ def _fit_saved(surfaces: list[SurfaceLinks], content: bytes) -> dict[str, PhaseN
     saved, networks = load_groups(content, DCCN_FILE), {}
     for links in surfaces:
         surface = links.surface
-        weights = saved.get(network_key(surface, False)) or saved.get(network_key(surface, True))
-        if weights is None:
+        if (key := saved_key(surface, saved)) is None:
             raise InputError(
                 f"the saved DCCN does not fit {quoted(links.name)}, which has "
                 f"{network_key(surface, True)}: it was trained for {listed(saved)}"
             )
-        network = PhaseNetwork(weights)
+        network = PhaseNetwork(saved[key])
         if not network.fits(surface.elements):
             raise InputError(f"{DCCN_FILE} is damaged: its weights are not those of a DCCN")
         networks[links.name] = network
