@@ -24,6 +24,7 @@ from greenctl.studies.packet.network.packet_network import (
 )
 from greenctl.studies.packet.network.radios import at_one_zoom
 from greenctl.studies.packet.network.rates import compile_rate
+from greenctl.studies.packet.network.signals import CELLS_HEARD
 from greenctl.studies.packet.network.transmitters import Transmitters, compile_transmitters
 from greenctl.studies.packet.network.user_types import compile_user_types
 from greenctl.support.arrays import Floats, Ints
@@ -71,7 +72,14 @@ def compile_in_steps(scenario: Scenario, user_types: tuple[UserType, ...]) -> Co
     transmitters = compile_transmitters(scenario, deployment)
     population = drop_users(scenario, deployment)
     rate = compile_rate(deployment.channel)
-    links, wall_gain = _links(_LinkInputs.of(deployment, transmitters, population, rate))
+    surfaces = (
+        tuple(scenario.ris.values())
+        if scenario.control.ris and population.blockage_db.any()
+        else ()
+    )
+    links, wall_gain = _links(
+        _LinkInputs.of(deployment, transmitters, population, rate, CELLS_HEARD, surfaces)
+    )
     unrestricted = PacketNetwork(
         slot_s=scenario.simulation.slot_ms / 1000,
         radios=transmitters.radios,

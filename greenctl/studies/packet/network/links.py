@@ -1,12 +1,13 @@
 """Each user's candidate cells, and the cells that disturb each of those links."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, fields
 
 import numpy as np
 from numpy.typing import NDArray
 
 from greenctl.scenario.models.channel import Channel
+from greenctl.scenario.models.surfaces import Surface
 from greenctl.studies.packet.network.deployment import Deployment
 from greenctl.studies.packet.network.drops import Population
 from greenctl.studies.packet.network.packet_network import Links, RateModel
@@ -58,9 +59,10 @@ def find_links(
     users: Population,
     rate: RateModel,
     cells_heard: int = CELLS_HEARD,
+    surfaces: Sequence[Surface] = (),
 ) -> tuple[Links, Floats]:
     """Return the links under full control, and each user's wall gain on its best carrier."""
-    gains = ChannelGains(deployment, transmitters, cells_heard)
+    gains = ChannelGains(deployment, transmitters, cells_heard, surfaces)
     return links_from(gains.batches(users), transmitters, deployment.channel, rate)
 
 
@@ -104,14 +106,16 @@ def _links_of(
     heard = Signals(*_joined(tiers, axis=1))
     received_w = heard.gain * (transmitters.tx_w * transmitters.beam_gain)[heard.cell]
     noise_w = (transmitters.noise_w * transmitters.layers)[heard.cell]
-    covered = coverage.covers(heard.cell, -1, heard.distance_m, received_w / noise_w)
+    aided_w = received_w * heard.aid
+    covered = coverage.covers(heard.cell, -1, heard.distance_m, aided_w / noise_w)
     starts = np.cumsum([0, *(tier.cell.shape[1] for tier in tiers[:-1])])
     user = np.arange(len(heard.cell))[:, None]
     columns, usable = _candidates(
-        heard.cell, received_w, covered, starts, transmitters, coverage, channel.interference
+        heard.cell, aided_w, covered, starts, transmitters, coverage, channel.interference
     )
     cell, noise_w = heard.cell[user, columns], noise_w[user, columns]
     snr = received_w[user, columns] / noise_w
+    aided_snr = aided_w[user, columns] / noise_w
     disturbing_w = heard.gain * transmitters.radiated_w[heard.cell]
     interferer, interferer_w, distant_w = (
         _interferers(
@@ -123,8 +127,9 @@ def _links_of(
     links = Links(
         cell=np.where(usable, cell, -1),
         snr=snr,
+        aided_snr=aided_snr,
         path_gain=heard.gain[user, columns],
-        min_zoom=coverage.min_zoom(cell, heard.distance_m[user, columns], snr),
+        min_zoom=coverage.min_zoom(cell, heard.distance_m[user, columns], aided_snr),
         interferer=interferer,
         interferer_snr=interferer_w / noise_w[..., None],
         distant_snr=distant_w / noise_w,

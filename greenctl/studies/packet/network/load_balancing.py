@@ -35,7 +35,7 @@ def balance_load(network: PacketNetwork, bias: Floats) -> PacketNetwork:
     busy = _FIRST_ACTIVITY * cells.is_on
     for _ in range(_PASSES):
         others = np.einsum("ukj,ukj->uk", busy[links.interferer], links.interferer_snr)
-        sinr = links.snr / (1 + others + busy.mean() * links.distant_snr)
+        sinr = links.aided_snr / (1 + others + busy.mean() * links.distant_snr)
         rate_bps = scale_hz * faded_efficiency(replace(network.rate, min_sinr=0.0), sinr)[0]
         shannon = scale_hz * np.log1p(bias[links.cell] * sinr)
         preference = np.log(shannon, out=np.full(shannon.shape, -np.inf), where=options)
@@ -53,7 +53,7 @@ def _best_of_each_carrier(network: PacketNetwork) -> Flags:
     carrier = network.cells.carrier[links.cell]
     earlier = np.tri(carrier.shape[1], k=-1, dtype=bool)
     options = ~((carrier[:, :, None] == carrier[:, None, :]) & earlier).any(axis=2)
-    worst_sinr = links.snr / (1 + links.interferer_snr.sum(axis=2) + links.distant_snr)
+    worst_sinr = links.aided_snr / (1 + links.interferer_snr.sum(axis=2) + links.distant_snr)
     options &= worst_sinr >= network.rate.min_sinr
     options &= links.min_zoom <= nominal_zooms(network)[links.cell]
     options[:, 0] = True

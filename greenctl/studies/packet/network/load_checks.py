@@ -28,7 +28,7 @@ def overload(network: PacketNetwork, loads: Loads) -> Iterator[Problem]:
     time_share = np.where(its, loads.offered_bps / loads.rate_bps, 0)
     if its.sum() > 1 and time_share.max() > 0.8 * time_share.sum():
         user = loads.user[time_share.argmax()]
-        snr_db = 10 * np.log10(network.links.snr[user, 0])
+        snr_db = 10 * np.log10(network.links.aided_snr[user, 0])
         message += f", mostly for {network.users.names[user]} at an SNR of {snr_db:.1f} dB"
     path = ("ue_types", network.user_types[heaviest].name, "traffic")
     hint = "lower the traffic, or add bandwidth, layers or cells; `greenctl show` gives each load"
@@ -38,7 +38,7 @@ def overload(network: PacketNetwork, loads: Loads) -> Iterator[Problem]:
 def short_deadlines(scenario: Scenario, network: PacketNetwork) -> Iterator[Problem]:
     """Find deadlines that are missed even by a packet that has the network to itself."""
     links, covered = network.links, network.links.cell[:, 0] >= 0
-    snr = links.snr * tx_ratios(network, links.cell, np.array(MOST_LEVELS))
+    snr = links.aided_snr * tx_ratios(network, links.cell, np.array(MOST_LEVELS))
     rate_bps = faded_efficiency(network.rate, snr)[0] * network.cells.rate_scale_hz[links.cell]
     best_bps = np.where(links.cell >= 0, rate_bps, 0).max(axis=1)
     sending_s = by_user(network, "size_bits") / np.where(covered, best_bps, np.inf)

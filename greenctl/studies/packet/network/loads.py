@@ -77,7 +77,7 @@ def estimate_loads(network: PacketNetwork, utilization: float | None = None) -> 
     user = np.flatnonzero(links.cell[:, 0] >= 0)
     cell = links.cell[user, 0]
     zoom = np.maximum(links.min_zoom[user, 0], nominal_zooms(network)[cell])
-    snr = links.snr[user, 0] * tx_ratios(network, cell, zoom)
+    snr = links.aided_snr[user, 0] * tx_ratios(network, cell, zoom)
     offered, scale = offered_bps(network)[user], 1.0
     interferer, interferer_snr = links.interferer[user, 0], links.interferer_snr[user, 0]
     # A mean SINR just below the least one would give no rate, though quiet slots do.

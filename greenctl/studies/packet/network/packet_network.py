@@ -186,6 +186,8 @@ class Links:
     """
     snr: Floats
     """[U, K] with the gain of the beam that follows the user."""
+    aided_snr: Floats
+    """[U, K] for estimates: `snr`, times what a blocked user can count on from a surface."""
     path_gain: Floats
     """[U, K] mean received over transmitted power, with antenna and walls but no beam gain."""
     min_zoom: Ints

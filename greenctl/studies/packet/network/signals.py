@@ -1,12 +1,13 @@
 """The mean signal that users get from the cells around them."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from greenctl.radio.geometry import Neighbours, length
+from greenctl.scenario.models.surfaces import Surface
 from greenctl.studies.packet.network import draws
 from greenctl.studies.packet.network.deployment import Deployment
 from greenctl.studies.packet.network.drops import Population
@@ -39,15 +40,22 @@ class Signals:
     gain: Floats
     """Received over transmitted power."""
     wall_gain: Floats
+    aid: Floats
+    """The gain that a blocked user can count on from a surface, and else 1. It decides which
+    cells cover the user; the rate in a slot follows the surface's real gain."""
 
 
 class ChannelGains:
     """Computes signals, tier by tier."""
 
     def __init__(
-        self, deployment: Deployment, transmitters: Transmitters, cells_heard: int = CELLS_HEARD
+        self,
+        deployment: Deployment,
+        transmitters: Transmitters,
+        cells_heard: int = CELLS_HEARD,
+        surfaces: Sequence[Surface] = (),
     ) -> None:
-        self._deployment, self._ghz = deployment, transmitters.ghz
+        self._deployment, self._ghz, self._surfaces = deployment, transmitters.ghz, surfaces
         centimetres = np.rint(deployment.position_m * 100).astype(np.int64)
         self._site_key = draws.combine(
             draws.combine(draws.key_of("site"), centimetres[:, 0]), centimetres[:, 1]
@@ -100,7 +108,13 @@ class ChannelGains:
         gain_db = antenna_db - model.loss_db(deployment.channel, paths) - wall_db
         gain_db -= users.blockage_db[batch, None]
         wall_gain = np.broadcast_to(_ratio(-wall_db), cell.shape)
-        return Signals(cell, paths.distance_m, _ratio(gain_db), wall_gain)
+        gain, aid = _ratio(gain_db), np.broadcast_to(np.ones(1), cell.shape)
+        if self._surfaces and users.blockage_db[batch].any():
+            from greenctl.studies.packet.ris.coverage import surface_aid
+
+            outdoors = gain / wall_gain
+            aid = surface_aid(self._surfaces, deployment, self._ghz, users, batch, cell, outdoors)
+        return Signals(cell, paths.distance_m, gain, wall_gain, aid)
 
 
 def _ratio(db: Floats) -> Floats:

@@ -61,13 +61,13 @@ def train_dccn(
             )
         cases, capacity, phases = cases.to(device), capacity.to(device), phases.to(device)
 
-        def regression_loss(batch: Cases) -> Tensor:
+        def regression_loss(batch: Cases, done: float) -> Tensor:
             predicted = capacity(batch, batch.configuration)
             error = nn.functional.huber_loss(predicted, batch.score, reduction="none", delta=0.1)
             return (error * batch.weight).sum(1).mean()
 
-        def capacity_loss(batch: Cases) -> Tensor:
-            return -(capacity(batch, phases(batch)) * batch.weight).sum(1).mean()
+        def capacity_loss(batch: Cases, done: float) -> Tensor:
+            return -(capacity(batch, phases(batch, done)) * batch.weight).sum(1).mean()
 
         _fit(capacity, regression_loss, cases, settings, "DCCN capacity network", progress)
         capacity.requires_grad_(False)
@@ -80,7 +80,7 @@ def train_dccn(
 
 def _fit(
     network: nn.Module,
-    loss_of: Callable[[Cases], Tensor],
+    loss_of: Callable[[Cases, float], Tensor],
     cases: Cases,
     settings: DccnSettings,
     stage: str,
@@ -90,7 +90,7 @@ def _fit(
     rate = settings.learning_rate or (PAPER_LEARNING_RATE if paper else LEARNING_RATE)
     optimizer = Adam(network.parameters())
     for step in range(1, settings.steps + 1):
-        loss = loss_of(cases.rows(torch.randint(len(cases.score), (BATCH,))))
+        loss = loss_of(cases.rows(torch.randint(len(cases.score), (BATCH,))), step / settings.steps)
         optimizer.descend(loss, rate if paper else rate * (1 - (step - 1) / settings.steps))
         if step % 50 == 0 or step == settings.steps:
             progress(stage, step / settings.steps, f"loss {loss.item():.4f}")

@@ -30,7 +30,8 @@ def shared_cases(surfaces: Sequence[SurfaceLinks], levels: int, rng: np.random.G
     phases = settings * (2 * np.pi / levels)
     rates = channels.rates(response(phases, surfaces[0].surface.amplitude))
     direct = np.abs(channels.direct).astype(np.float64)
-    bound = np.log2(1 + channels.snr * (direct + np.abs(channels.cascade).sum(axis=2)) ** 2)
+    reflected = np.linalg.norm(channels.cascade, axis=2) * np.sqrt(SHARED_ELEMENTS)
+    bound = np.log2(1 + channels.snr * (direct + reflected) ** 2)
     span = bound - np.log2(1 + channels.snr * direct**2) + 1e-30
     weight = span / span.sum(axis=1, keepdims=True)
     return _tensors(seen.features, cascade, settings, (rates - bound) / span, weight)

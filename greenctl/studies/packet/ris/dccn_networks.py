@@ -13,11 +13,12 @@ from torch.nn.functional import embedding
 
 from greenctl.studies.packet.learners.perceptron import Perceptron
 from greenctl.studies.packet.ris.channel import MAX_STEERED
-from greenctl.studies.packet.ris.features import CASE_FEATURES, LINK_FEATURES
+from greenctl.studies.packet.ris.features import CASE_FEATURES, DIRECT_SHARE, LINK_FEATURES
 from greenctl.studies.packet.ris.learned import MOST_LEVELS
 from greenctl.support.perceptron import Weights
 
 SERIES_ORDER = 3
+FIRST_SHARPNESS, LAST_SHARPNESS = 2, 30
 
 
 @dataclass(frozen=True)
@@ -54,11 +55,19 @@ class SharedPhases(Perceptron):
         self.levels = levels
         self.series = nn.Parameter(0.1 * torch.randn(2 * SERIES_ORDER + 1, 2))
 
-    def forward(self, cases: Cases) -> Tensor:
-        """Return [B, levels, G] the probability of each setting. A controller takes the largest."""
+    def forward(self, cases: Cases, progress: float) -> Tensor:
+        """Return [B, levels, G] the probability of each setting. A controller takes the largest.
+
+        The softmax sharpens as training goes from `progress` 0 to 1, so that no setting is given
+        up early, and the last steps judge nearly what the controller does.
+        """
+        sharpness = FIRST_SHARPNESS * (LAST_SHARPNESS / FIRST_SHARPNESS) ** progress
         mix = torch.view_as_complex(self.layers(cases.inputs).unflatten(1, (-1, 2)))
         mixed = torch.view_as_real((mix[..., None] * cases.cascade).sum(1))
-        return (self._scores(self.levels) @ mixed.mT).softmax(1)
+        logits = self._scores(self.levels) @ mixed.mT
+        logits = logits - logits.mean(1, keepdim=True)
+        scale = sharpness * (logits.square().mean((1, 2), keepdim=True) + 1e-12).rsqrt()
+        return (scale * logits).softmax(1)
 
     def export(self) -> Weights:
         weights = {name: w for name, w in super().export().items() if name != "series"}
@@ -77,8 +86,10 @@ class SharedCapacity(nn.Module):
 
     def __init__(self, levels: int) -> None:
         super().__init__()
-        self.response = nn.Parameter(0.1 * torch.randn(levels, 2))
-        hidden = [nn.Linear(LINK_FEATURES + 2, 64), nn.SiLU(), nn.Linear(64, 64), nn.SiLU()]
+        # It starts from what the settings stand for: equal amplitudes, at equal steps of phase.
+        angle = torch.arange(levels) * (2 * torch.pi / levels)
+        self.response = nn.Parameter(torch.stack([angle.cos(), angle.sin()], dim=1))
+        hidden = [nn.Linear(LINK_FEATURES + 1, 64), nn.SiLU(), nn.Linear(64, 64), nn.SiLU()]
         self.link = nn.Sequential(*hidden, nn.Linear(64, 1))
 
     def forward(self, cases: Cases, configuration: Tensor) -> Tensor:
@@ -88,9 +99,12 @@ class SharedCapacity(nn.Module):
         else:
             parts = embedding(configuration, self.response)
         response = torch.view_as_complex(parts.contiguous())
-        pooled = torch.view_as_real((cases.cascade * response[:, None]).mean(2))
+        reflected = (cases.cascade * response[:, None]).mean(2)
         links = cases.inputs[:, : MAX_STEERED * LINK_FEATURES].unflatten(1, (MAX_STEERED, -1))
-        return self.link(torch.cat([links, pooled], dim=2))[..., 0]
+        # Paths add as amplitudes. Layers that had to learn this too would mislead the phases.
+        received = torch.view_as_real(reflected + links[..., DIRECT_SHARE] * (1 - reflected))
+        level = (received.square().sum(2, keepdim=True) + 1e-4).log() / 4
+        return self.link(torch.cat([links, level], dim=2))[..., 0]
 
 
 class DensePhases(Perceptron):
@@ -99,7 +113,7 @@ class DensePhases(Perceptron):
     def __init__(self, inputs: int, width: int, elements: int) -> None:
         super().__init__(inputs, width, 2 * elements)
 
-    def forward(self, cases: Cases) -> Tensor:
+    def forward(self, cases: Cases, progress: float) -> Tensor:
         """Return [B, G] points on the unit circle, whose angles are the phases."""
         x, y = self.layers(cases.inputs).chunk(2, dim=1)
         return torch.complex(x, y) * (x.square() + y.square() + 1e-12).rsqrt()
