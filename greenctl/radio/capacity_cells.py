@@ -13,7 +13,7 @@ def capacity_cells(scenario: Scenario) -> dict[str, CellTemplate]:
         return cells
     from greenctl.radio.layout import layout_cells
 
-    cells |= {cell.name: cell.template for cell in layout_cells(scenario.layout)}
+    cells |= {cell.name: cell.template for cell in layout_cells(scenario.layout, scenario.bands)}
     for group_name, group in scenario.ue_groups.items():
         for state, held in enumerate(group.bearers or ()):
             for name in (name for name in held if name not in cells):

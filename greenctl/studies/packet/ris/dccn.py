@@ -28,6 +28,7 @@ from greenctl.support.progress import Progress, silent
 
 BATCH = 256
 SHARED_UNITS, PAPER_UNITS = 64, 128
+FIRST_BONUS, LAST_BONUS = 0.05, 0.003
 MOST_TRAINED_BITS = 4
 """Finer grids cost more to train on, and follow from the same Fourier series."""
 LEARNING_RATE, PAPER_LEARNING_RATE = 0.01, 0.001
@@ -67,7 +68,13 @@ def train_dccn(
             return (error * batch.weight).sum(1).mean()
 
         def capacity_loss(batch: Cases, done: float) -> Tensor:
-            return -(capacity(batch, phases(batch, done)) * batch.weight).sum(1).mean()
+            configuration = phases(batch)
+            gain = (capacity(batch, configuration) * batch.weight).sum(1).mean()
+            if settings.preset == "paper":
+                return -gain
+            # Without an entropy bonus, the weaker settings of practical elements die out early.
+            entropy = -(configuration * (configuration + 1e-9).log()).sum(1).mean()
+            return -gain - FIRST_BONUS * (LAST_BONUS / FIRST_BONUS) ** done * entropy
 
         _fit(capacity, regression_loss, cases, settings, "DCCN capacity network", progress)
         capacity.requires_grad_(False)

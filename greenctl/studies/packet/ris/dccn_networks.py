@@ -18,7 +18,6 @@ from greenctl.studies.packet.ris.learned import MOST_LEVELS
 from greenctl.support.perceptron import Weights
 
 SERIES_ORDER = 3
-FIRST_SHARPNESS, LAST_SHARPNESS = 2, 30
 
 
 @dataclass(frozen=True)
@@ -55,19 +54,11 @@ class SharedPhases(Perceptron):
         self.levels = levels
         self.series = nn.Parameter(0.1 * torch.randn(2 * SERIES_ORDER + 1, 2))
 
-    def forward(self, cases: Cases, progress: float) -> Tensor:
-        """Return [B, levels, G] the probability of each setting. A controller takes the largest.
-
-        The softmax sharpens as training goes from `progress` 0 to 1, so that no setting is given
-        up early, and the last steps judge nearly what the controller does.
-        """
-        sharpness = FIRST_SHARPNESS * (LAST_SHARPNESS / FIRST_SHARPNESS) ** progress
+    def forward(self, cases: Cases) -> Tensor:
+        """Return [B, levels, G] the probability of each setting. A controller takes the largest."""
         mix = torch.view_as_complex(self.layers(cases.inputs).unflatten(1, (-1, 2)))
         mixed = torch.view_as_real((mix[..., None] * cases.cascade).sum(1))
-        logits = self._scores(self.levels) @ mixed.mT
-        logits = logits - logits.mean(1, keepdim=True)
-        scale = sharpness * (logits.square().mean((1, 2), keepdim=True) + 1e-12).rsqrt()
-        return (scale * logits).softmax(1)
+        return (self._scores(self.levels) @ mixed.mT).softmax(1)
 
     def export(self) -> Weights:
         weights = {name: w for name, w in super().export().items() if name != "series"}
@@ -113,7 +104,7 @@ class DensePhases(Perceptron):
     def __init__(self, inputs: int, width: int, elements: int) -> None:
         super().__init__(inputs, width, 2 * elements)
 
-    def forward(self, cases: Cases, progress: float) -> Tensor:
+    def forward(self, cases: Cases) -> Tensor:
         """Return [B, G] points on the unit circle, whose angles are the phases."""
         x, y = self.layers(cases.inputs).chunk(2, dim=1)
         return torch.complex(x, y) * (x.square() + y.square() + 1e-12).rsqrt()

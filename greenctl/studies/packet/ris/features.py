@@ -90,7 +90,7 @@ def _describe(
 
 @compiled(fastmath=True, inline="always")
 def _harmonics(row: Singles) -> tuple[complex, complex, complex, complex]:
-    """Return sum_g |c_g| e^(j n arg c_g) for n = 1 to 4, in real arithmetic so that it vectorises."""
+    """Return sum_g |c_g| e^(j n arg c_g) for n = 1 to 4, in real numbers, which vectorise."""
     x1 = y1 = x2 = y2 = x3 = y3 = x4 = y4 = np.float32(0)
     for at in range(len(row) // 2):
         x, y = row[2 * at], row[2 * at + 1]

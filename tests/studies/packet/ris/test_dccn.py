@@ -10,6 +10,7 @@ import torch
 
 import greenctl
 from greenctl.studies.packet.ris.dccn_networks import Cases, DensePhases, SharedPhases
+from greenctl.studies.packet.ris.elements import nearest_settings
 from greenctl.studies.packet.ris.features import describe, flatten
 from greenctl.studies.packet.ris.learned import PhaseNetwork
 from greenctl.studies.packet.ris.pools import link_sets
@@ -33,8 +34,16 @@ def test_training_reaches_the_references(trained):
     assert quality(trained).share_of_ascent >= 0.99
 
 
-def test_an_untrained_network_is_poor(controlled):
-    assert quality(controlled("dccn", UNTRAINED)[1]).share_of_optimum < 0.6
+@pytest.mark.parametrize(("bits", "share"), [(1, 0.95), (3, 0.98)])
+def test_training_learns_practical_elements(controlled, bits, share):
+    steps = {"optimizers.dccn.steps": 400}
+    control = controlled("dccn", steps, amplitude="practical", phase_bits=bits)[1]
+    assert quality(control).share_of_optimum >= share
+
+
+def test_a_network_that_does_not_learn_is_poor(controlled):
+    frozen = {"optimizers.dccn.steps": 20, "optimizers.dccn.learning_rate": 1e-20}
+    assert quality(controlled("dccn", frozen)[1]).share_of_optimum < 0.6
 
 
 @pytest.mark.parametrize("dense", [False, True])
@@ -44,11 +53,13 @@ def test_the_controller_computes_the_torch_network(controlled, dense):
     seen = describe(channels)
     inputs = flatten(channels) if dense else seen.features
     torch.manual_seed(0)
-    module = DensePhases(inputs.shape[1], 8, 12) if dense else SharedPhases(8)
+    module = DensePhases(inputs.shape[1], 8, 12) if dense else SharedPhases(8, 8)
     given = map(torch.from_numpy, (inputs, channels.cascade * seen.frame[..., None]))
-    expected = module(Cases(*given, None, None, None)).detach().angle().numpy()
-    phases = PhaseNetwork(module.export()).phases(channels)
-    np.testing.assert_allclose(np.exp(1j * phases), np.exp(1j * expected), atol=1e-3)
+    output = module(Cases(*given, None, None, None)).detach().numpy()
+    expected = nearest_settings(np.angle(output), 8) if dense else output.argmax(axis=1)
+    assert len(np.unique(expected)) > 2
+    chosen = PhaseNetwork(module.export())(channels, links.responses)
+    np.testing.assert_array_equal(chosen, expected)
 
 
 def test_saved_weights_steer_as_before_and_fit_other_surfaces(controlled, trained):
@@ -58,7 +69,7 @@ def test_saved_weights_steer_as_before_and_fit_other_surfaces(controlled, traine
     other = controlled("dccn", read=read, elements=300, phase_bits=4, x_m=140)[1]
     assert other.training is None
     assert quality(other).share_of_optimum > 0.95
-    with pytest.raises(InputError, match="trained for `ideal elements`"):
+    with pytest.raises(InputError, match="trained for `ideal elements of 3 bits`"):
         controlled("dccn", read=read, amplitude="practical")
 
 

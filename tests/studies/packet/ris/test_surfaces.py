@@ -37,8 +37,8 @@ def test_a_link_gets_what_the_papers_equations_give(controlled):
 
 
 def test_gain_grows_as_the_square_of_the_elements(controlled):
-    close = {"reference_gain_db": 0, "los_exponent": 1.5}
-    small, large = (metrics(controlled(elements=n, **close)[1]).gain_db for n in (64, 256))
+    close = {"reference_gain_db": 0}
+    small, large = (metrics(controlled(elements=n, **close)[1]).gain_db for n in (128, 512))
     assert large - small == pytest.approx(20 * np.log10(4), abs=0.15)
 
 
@@ -157,7 +157,6 @@ def test_an_idle_surface_only_costs(example, cli):
     [
         ({}, []),
         ({"ris.facade.x_m": 1e6}, ["surface-idle"]),
-        ({"ris.facade.elements": 20_000}, ["surface-too-strong"]),
         (
             {"ue_groups.users.positions_m": [[150, 140 + n / 9] for n in range(50)]},
             ["surface-full"],
@@ -175,6 +174,9 @@ def test_physical_warnings(example, changes, codes):
         ({"ris.facade.elements": 4096, "optimizers.dccn.preset": "paper"}, "up to 2,048"),
         ({"ris": {f"s{n}": {"x_m": n, "y_m": 0, "elements": 1} for n in range(1000)}}, "1,000"),
         ({"ris.facade.phase_bits": 0}, "phase_bits"),
+        ({"ris.facade.rows": 5}, "do not make 5 equal rows"),
+        ({"ris.facade.elements": 20_000}, "more power than a cell sends"),
+        ({"ris.facade.los_exponent": 1.5}, "less than in free space"),
         ({"ris.facade.reference_gain_db": 30}, "reference_gain_db"),
     ],
 )
