@@ -37,8 +37,8 @@ def test_a_link_gets_what_the_papers_equations_give(controlled):
 
 
 def test_gain_grows_as_the_square_of_the_elements(controlled):
-    close = {"reference_gain_db": 0}
-    small, large = (metrics(controlled(elements=n, **close)[1]).gain_db for n in (128, 512))
+    close = {"changes": {"ue_groups.users.blockage_db": 60}}
+    small, large = (metrics(controlled(elements=n, **close)[1]).gain_db for n in (64, 256))
     assert large - small == pytest.approx(20 * np.log10(4), abs=0.15)
 
 
