@@ -66,7 +66,7 @@ class ChannelGains:
                 int(transmitters.cells.carrier[index]),
                 deployment.propagation(cell),
                 cell.template.ssb and not cell.template.covered_by,
-                math.floor(math.log10(transmitters.tx_w[index])),
+                math.floor(math.log10(transmitters.full_tx_w[index])),
             )
             members.setdefault(tier, []).append(index)
         self.tiers = [
