@@ -8,6 +8,8 @@ import greenctl
 from benchmarks.measure import EXAMPLES, Result, best_seconds
 from greenctl.scenario.models.scenario import Scenario
 from greenctl.studies.packet.network.compile import compile_in_steps, compile_packet_network
+from greenctl.studies.packet.network.links import find_links
+from greenctl.studies.packet.network.periods import PeriodNetworks
 from greenctl.studies.packet.network.rates import efficiency
 from greenctl.studies.packet.network.signals import ChannelGains
 
@@ -46,6 +48,16 @@ def neighbour_errors(scenario: Scenario, sending_share: float) -> list[Result]:
     ]
 
 
+def period_over_compile(scenario: Scenario) -> float:
+    """Return the time to derive a network with cells off, over that to draw its channel."""
+    periods = PeriodNetworks(scenario)
+    compiled = periods.compilation
+    off = np.arange(len(compiled.deployment.cells)) % 3 == 0
+    inputs = compiled.deployment, compiled.transmitters, compiled.population, compiled.network.rate
+    derive_s = best_seconds(partial(periods.network, 0.5, off), repeats=3)
+    return derive_s / best_seconds(partial(find_links, *inputs), repeats=2)
+
+
 def run() -> list[Result]:
     sizes = urban_macro(10, 10_000), urban_macro(21, 42_000)
     # In turns, since the links of the last network are kept.
@@ -65,5 +77,6 @@ def run() -> list[Result]:
         Result(
             "compile time per user, 4,161 over 993 cells", larger_s / 4.2 / large_s, "x", None, 1.3
         ),
+        Result("a period's network over a new one", period_over_compile(sizes[0]), "x", None, 0.3),
         *errors,
     ]

@@ -10,6 +10,7 @@ import numpy as np
 
 from greenctl.scenario.models.scenario import Scenario
 from greenctl.scenario.models.settings import Control, Load
+from greenctl.scenario.models.surfaces import Surface
 from greenctl.studies.packet.network.deployment import Deployment, deploy
 from greenctl.studies.packet.network.drops import Population, drop_users
 from greenctl.studies.packet.network.links import find_links, keep_links
@@ -66,17 +67,19 @@ def compile_for_runs(
     return replace(compiled, unrestricted=loaded, network=network)
 
 
+def surfaces_that_cover(scenario: Scenario, population: Population) -> tuple[Surface, ...]:
+    """Return the surfaces that can decide who is covered, which they do only for blocked users."""
+    can_cover = scenario.control.ris and population.blockage_db.any()
+    return tuple(scenario.ris.values()) if can_cover else ()
+
+
 def compile_in_steps(scenario: Scenario, user_types: tuple[UserType, ...]) -> Compilation:
     """Place the cells and users, and link them. `load` is met by estimate, without a simulation."""
     deployment = deploy(scenario)
     transmitters = compile_transmitters(scenario, deployment)
     population = drop_users(scenario, deployment)
     rate = compile_rate(deployment.channel)
-    surfaces = (
-        tuple(scenario.ris.values())
-        if scenario.control.ris and population.blockage_db.any()
-        else ()
-    )
+    surfaces = surfaces_that_cover(scenario, population)
     links, wall_gain = _links(
         _LinkInputs.of(deployment, transmitters, population, rate, CELLS_HEARD, surfaces)
     )

@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from greenctl.scenario.models.scenario import Scenario
-from greenctl.studies.packet.network.compile import compile_for_runs, restrict
+from greenctl.studies.packet.network.compile import compile_for_runs, restrict, surfaces_that_cover
 from greenctl.studies.packet.network.links import links_from
 from greenctl.studies.packet.network.load_balancing import balance_load
 from greenctl.studies.packet.network.packet_network import Links, PacketNetwork, UserType
@@ -96,7 +96,8 @@ class PeriodNetworks:
     @cached_property
     def _signals(self) -> list[list[Signals]]:
         compiled = self.compilation
-        gains = ChannelGains(compiled.deployment, compiled.transmitters)
+        surfaces = surfaces_that_cover(self.scenario, compiled.population)
+        gains = ChannelGains(compiled.deployment, compiled.transmitters, surfaces=surfaces)
         batches = gains.batches(compiled.population)
         return [[self._strongest(tier) for tier in tiers] for tiers in batches]
 
