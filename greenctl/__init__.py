@@ -7,6 +7,7 @@ if TYPE_CHECKING:
     from greenctl.api.environments import make_env, make_vector_env
     from greenctl.api.runs import calibrate, evaluate, load, optimize
     from greenctl.api.sweeps import compare, report, sweep
+    from greenctl.api.verification import verify
     from greenctl.reporting.report import Report
     from greenctl.runs.run_folder import open_run
     from greenctl.scenario.diagnostics import ScenarioError
@@ -32,6 +33,7 @@ __all__ = [
     "optimize",
     "report",
     "sweep",
+    "verify",
 ]
 
 # Each name is imported on first use, so that a command loads only what it needs.
@@ -52,6 +54,7 @@ _HOMES = {
     "optimize": "api.runs",
     "report": "api.sweeps",
     "sweep": "api.sweeps",
+    "verify": "api.verification",
 }
 
 

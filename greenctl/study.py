@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from rich.console import RenderableType
     from rich.text import Text
 
+    from greenctl.reporting.briefing import Briefing
     from greenctl.reporting.chart import Chart
     from greenctl.reporting.outcome import Outcome
     from greenctl.reporting.report import Report
@@ -24,6 +25,8 @@ if TYPE_CHECKING:
 
 PYTHON_POLICY = "python"
 """What reports call a user's function."""
+VERIFY = "verify"
+"""What the report of a trial has in place of a policy."""
 
 Check = Callable[["Scenario"], Iterable["Problem"]]
 
@@ -98,6 +101,15 @@ class Description:
     """Given whether to list everything."""
 
 
+@dataclass(frozen=True)
+class Trial:
+    """A change that was made in a real network. Dates are as the user wrote them."""
+
+    since: str
+    until: str | None = None
+    plan: SavedRun | None = None
+
+
 class Runner(Protocol):
     """Makes a study's runs. A module with these functions is one."""
 
@@ -157,6 +169,18 @@ class Study(Protocol):
     def runner(self) -> Runner: ...
 
     def report_model(self) -> type[Report]: ...
+
+    def verification_model(self) -> type[Report] | None:
+        """Return the model of `verify`'s report, if the study can verify a trial."""
+        return None
+
+    def verify(self, scenario: Scenario, trial: Trial) -> Outcome:
+        """Measure what a change saved, and whom it harmed. Only with a `verification_model`."""
+        raise TypeError(f"the {self.name} study verifies nothing")
+
+    def briefing(self, run: SavedRun) -> Briefing | None:
+        """Return what a page and a workbook tell a manager first."""
+        return None
 
     def plot_data_model(self) -> type[Part]:
         """Return the model of figures.json."""

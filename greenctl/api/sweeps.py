@@ -72,12 +72,23 @@ def sweep(
     return _perform(scenario, request, jobs, scheduler, out, progress)
 
 
-def report(runs: Names, *, out: File | None = None, export: Names = (), cells: Names = ()) -> Path:
-    """Draw saved runs or sweeps as one HTML page, and return its path."""
+def report(
+    runs: Names,
+    *,
+    out: File | None = None,
+    export: Names = (),
+    cells: Names = (),
+    xlsx: File | None = None,
+) -> Path:
+    """Draw saved runs or sweeps as one HTML page, and return its path.
+
+    `xlsx` names a workbook to write as well.
+    """
     from greenctl.runs.page.html import write_report
 
     page = None if out is None else Path(out)
-    return write_report(list(map(Path, _names(runs))), page, _names(export), _names(cells))
+    folders, workbook = list(map(Path, _names(runs))), None if xlsx is None else Path(xlsx)
+    return write_report(folders, page, _names(export), _names(cells), workbook=workbook)
 
 
 def _names(names: Names) -> list[str]:

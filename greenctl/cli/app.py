@@ -25,6 +25,7 @@ COMMANDS = (
     "sweep",
     "test",
     "calibrate",
+    "verify",
     "report",
     "schema",
 )

@@ -31,14 +31,19 @@ def command(
         list[str] | None,
         typer.Option("--cell", metavar="NAME,...", help="The cells that get figures of their own."),
     ] = None,
+    xlsx: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", help="Also write the run or sweep as a workbook."),
+    ] = None,
     output_format: options.Format = "text",
 ) -> None:
     """Draw saved runs or a sweep as one HTML page, which works offline."""
     from greenctl.runs.page.html import figures_folder, write_report
 
     with progress_bar() as progress:
-        page = write_report(folders, out, names(export), names(cells), progress)
+        page = write_report(folders, out, names(export), names(cells), progress, xlsx)
     written = {"page": str(page)} | ({"figures": str(figures_folder(page))} if export else {})
+    written |= {"workbook": str(xlsx)} if xlsx else {}
     if output_format == "json":
         show_json(written)
     else:

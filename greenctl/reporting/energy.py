@@ -60,6 +60,7 @@ def summarize_energy(
         saving_pct=saving_pct(mean_power_w, reference_w),
         full_load_power_w=full_load_power_w,
         saving_vs_full_load_pct=saving_pct(mean_power_w, full_load_power_w),
+        currency=None,
         **measured,
     )
     if is_relative:

@@ -6,11 +6,11 @@ from pathlib import Path
 from typing import Literal
 
 from greenctl.runs.checks import Loaded, load_tree
-from greenctl.runs.run import Run, evaluation, names_a_folder, optimization
+from greenctl.runs.run import Run, evaluation, names_a_folder, optimization, verification
 from greenctl.scenario.changes import Change, apply, changes_in
 from greenctl.scenario.diagnostics import Diagnostic, ScenarioError, locate
 from greenctl.scenario.loader import tree_of
-from greenctl.scenario.models.runs import Variant
+from greenctl.scenario.models.runs import ScenarioTest, Variant
 from greenctl.scenario.models.scenario import Scenario
 from greenctl.scenario.nodes import Node
 from greenctl.studies import FIXED_POLICIES
@@ -33,6 +33,8 @@ class NamedRun:
 
     def plan(self) -> Run:
         """Return the run. Raises InputError."""
+        if isinstance(test := self.stated, ScenarioTest) and test.since is not None:
+            return verification(self.scenario, test.since, test.until, self.folder or test.policy)
         if self.stated.policy is None:
             return optimization(self.scenario, self.stated.algo, self.stated.study)
         return evaluation(self.scenario, self.folder or self.stated.policy, self.stated.study)
@@ -47,7 +49,12 @@ def named_run(
     """
     tree, path = tree_of(base), (section, name)
     stated: Variant = getattr(base, section)[name]
-    if (stated.policy is None) == (stated.algo is None):
+    since = stated.since if isinstance(stated, ScenarioTest) else None
+    if since is None and isinstance(stated, ScenarioTest) and stated.until is not None:
+        raise _error(tree, "bad-run", (*path, "until"), "`until` needs `since`")
+    if since is not None and stated.algo is not None:
+        raise _error(tree, "bad-run", path, f"{quoted(name)} takes `since` or `algo`, not both")
+    if since is None and (stated.policy is None) == (stated.algo is None):
         message = f"{quoted(name)} needs either `policy` or `algo`"
         raise _error(tree, "bad-run", path, message + (", not both" if stated.algo else ""))
     loaded = Loaded(base, [])

@@ -13,7 +13,7 @@ from greenctl.scenario.diagnostics import located_in
 from greenctl.scenario.loader import tree_of
 from greenctl.scenario.models.scenario import Scenario
 from greenctl.studies import FIXED_POLICIES, STUDIES, algos_of, policies_of, studies_in
-from greenctl.study import Runner, Study
+from greenctl.study import VERIFY, Runner, Study, Trial
 from greenctl.support.problems import InputError
 from greenctl.support.progress import Progress, silent
 from greenctl.support.wording import listed, quoted, suggestion
@@ -30,17 +30,19 @@ class Run:
     study: str
     policy: str | SavedRun | Callable[..., Any] | None = None
     algo: str | None = None
+    trial: Trial | None = None
 
     def load_study(self) -> Runner:
         return STUDIES[self.study].runner()
 
     def perform(self, progress: Progress = silent) -> Outcome:
         """Run it. Raises InputError, with positions where the scenario is the cause."""
-        study = self.load_study()
         with located_in(tree_of(self.scenario)):
+            if self.trial is not None:
+                return STUDIES[self.study].verify(self.scenario, self.trial)
             if self.algo is not None:
-                return study.optimize(self.scenario, self.algo, progress)
-            return study.evaluate(self.scenario, self.policy, progress)
+                return self.load_study().optimize(self.scenario, self.algo, progress)
+            return self.load_study().evaluate(self.scenario, self.policy, progress)
 
 
 def optimization(scenario: Scenario, algo: str | None = None, study: str | None = None) -> Run:
@@ -73,10 +75,25 @@ def evaluation(scenario: Scenario, policy: Policy, study: str | None = None) -> 
             hint = f"train it with `optimize --algo {policy}`, then name the run's folder"
         raise InputError(f"{quoted(policy)} is neither a fixed policy nor a run's folder: {hint}")
     saved = policy if isinstance(policy, SavedRun) else open_run(policy)
+    if saved.report.policy == VERIFY:
+        raise InputError(f"`{saved.folder}` is the result of `verify`, and holds no policy")
     having = [STUDIES[saved.report.study]]
     chosen = _choose(scenario, having, study, f"the run `{saved.folder}`", supported)
     is_fixed = saved.report.policy in chosen.policies
     return Run(scenario, chosen.name, saved.report.policy if is_fixed else saved)
+
+
+def verification(
+    scenario: Scenario,
+    since: str,
+    until: str | None = None,
+    plan: str | PathLike[str] | SavedRun | None = None,
+) -> Run:
+    """Plan the verification of a change. `plan` is the run that was deployed. Raises InputError."""
+    having = [study for study in STUDIES.values() if study.verification_model()]
+    chosen = _choose(scenario, having, None, quoted(VERIFY), policies_of(scenario))
+    saved = plan if isinstance(plan, SavedRun | None) else open_run(plan)
+    return Run(scenario, chosen.name, trial=Trial(since, until, saved))
 
 
 def names_a_folder(policy: str, resolved: Path) -> bool:

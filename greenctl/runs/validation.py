@@ -64,6 +64,8 @@ def _check_run(
     stated = getattr(base, section)[name]
     if isinstance(stated, ScenarioTest):
         study = run.plan().study if run and run.folder is None else None
-        problems = expectations.check((section, name, "expect"), stated.expect, study)
+        problems = expectations.check(
+            (section, name, "expect"), stated.expect, study, bool(stated.since)
+        )
         found += [locate(tree_of(base), problem) for problem in problems]
     return (None if found else run), found

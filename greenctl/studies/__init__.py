@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 from greenctl.studies.counters.study import CountersStudy
 from greenctl.studies.packet.study import PacketStudy
 from greenctl.studies.rrc.study import RrcStudy
-from greenctl.study import Study
+from greenctl.study import VERIFY, Study
 
 if TYPE_CHECKING:
     from greenctl.reporting.report import Report
@@ -39,4 +39,5 @@ def parse_report(values: Any) -> Report:
     name = str(values.get("study")) if isinstance(values, dict) else None
     if name not in STUDIES:
         raise ValueError("it names no study")
-    return STUDIES[name].report_model().model_validate(values)
+    model = STUDIES[name].verification_model() if values.get("policy") == VERIFY else None
+    return (model or STUDIES[name].report_model()).model_validate(values)

@@ -2,7 +2,7 @@
 
 import base64
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import count, takewhile
 from pathlib import Path
@@ -11,6 +11,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
 from greenctl import __version__
+from greenctl.reporting.briefing import Briefing, shown
 from greenctl.reporting.chart import FORMATS, WIDE, Chart
 from greenctl.reporting.html_text import Grid, Paragraph, blocks
 from greenctl.runs.page.views import RunView, SweepView, open_views
@@ -25,6 +26,8 @@ from greenctl.support.wording import quoted, suggestion, visible
 from greenctl.tables.write import csv_bytes
 
 PAGE = "report.html"
+MOST_ROWS = 2_000
+"""Of a briefing's table. The workbook has them all."""
 MOST_EMBEDDED_BYTES = 1_500_000
 _SIGNATURE = b'<meta name="generator" content="greenctl'
 
@@ -45,6 +48,9 @@ class _Section:
     verdict: list[Paragraph | Grid]
     evidence: list[Paragraph | Grid]
     charts: list[Chart]
+    briefing: Briefing | None = None
+    briefing_charts: int = 0
+    """So many of the first charts are the briefing's."""
     figures: list[_Figure] = field(default_factory=list)
 
 
@@ -54,6 +60,7 @@ def write_report(
     export: Sequence[str] = (),
     cells: Sequence[str] = (),
     progress: Progress = silent,
+    workbook: Path | None = None,
 ) -> Path:
     """Write the page, and return its path. `out` is an .html file, or a folder for one."""
     for kind in (kind for kind in export if kind not in FORMATS):
@@ -63,6 +70,13 @@ def write_report(
     page = page if page.suffix.lower() in (".html", ".htm") and not page.is_dir() else page / PAGE
     _check_ours(page)
     _check_cells(views, cells)
+    if workbook is not None:
+        from greenctl.runs.page.workbook import check_target, workbook_bytes
+
+        check_target(workbook)
+        if len(views) > 1:
+            raise InputError("a workbook holds one run or sweep: name one folder")
+        write_file(workbook, workbook_bytes(views[0]))
     sections = [_section(view, cells) for view in views]
     charts = [(section, chart) for section in sections for chart in section.charts]
     files: dict[str, bytes] = {}
@@ -94,7 +108,7 @@ def _check_ours(page: Path) -> None:
 
 
 def _check_cells(views: Sequence[RunView | SweepView], cells: Sequence[str]) -> None:
-    runs = (view for view in views if isinstance(view, RunView))
+    runs = (view for view in views if isinstance(view, RunView) and view.plot_data)
     known = {name: None for view in runs for name in _study_charts(view).choices(view.plot_data)}
     for cell in (cell for cell in cells if cell not in known):
         hint = suggestion(cell, known) or "only a single run has figures by cell"
@@ -107,6 +121,10 @@ def _study_charts(view: RunView) -> Charts:
 
 def _section(view: RunView | SweepView, cells: Sequence[str]) -> _Section:
     charts: Iterator[Chart]
+    briefing = view.briefing if isinstance(view, RunView) else None
+    first = _filled(briefing.charts()) if briefing else []
+    if isinstance(view, RunView) and briefing and view.plot_data is None:
+        return _Section(view.name, briefing.title, (), [], [], first, briefing, len(first))
     if isinstance(view, SweepView):
         sweep = view.sweep
         title = f"{sweep.scenario}: {'comparison' if sweep.kind == 'compare' else 'sweep'}"
@@ -124,12 +142,13 @@ def _section(view: RunView | SweepView, cells: Sequence[str]) -> _Section:
         charts = study.charts(report, view.plot_data, [cell for cell in cells if cell in own])
     parts = list(blocks(words))
     verdict = list(takewhile(lambda part: isinstance(part, Paragraph), parts))
+    evidence, drawn = parts[len(verdict) :], first + _filled(charts)
     return _Section(
-        view.name, title, warnings or (), verdict, parts[len(verdict) :], _filled(charts)
+        view.name, title, warnings or (), verdict, evidence, drawn, briefing, len(first)
     )
 
 
-def _filled(charts: Iterator[Chart]) -> list[Chart]:
+def _filled(charts: Iterable[Chart]) -> list[Chart]:
     """Widen the last narrow figure if it has no neighbour."""
     found = list(charts)
     narrow = [index for index, chart in enumerate(found) if not chart.is_wide]
@@ -163,4 +182,5 @@ def _html(sections: Sequence[_Section]) -> str:
         lstrip_blocks=True,
         finalize=lambda value: visible(value) if type(value) is str else value,
     )
-    return environment.get_template("page.html").render(sections=sections, version=__version__)
+    page = environment.get_template("page.html")
+    return page.render(sections=sections, version=__version__, shown=shown, most_rows=MOST_ROWS)

@@ -2,11 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 from pydantic import ValidationError
 
+from greenctl.reporting.briefing import Briefing
 from greenctl.reporting.outcome import FIGURES
 from greenctl.reporting.saved_run import SavedRun
 from greenctl.runs.run_folder import is_run_folder, open_run
@@ -14,6 +16,7 @@ from greenctl.runs.sweeps.report import Plan, PlannedPoint, Row, Sweep
 from greenctl.runs.sweeps.summary import Measured, summarize
 from greenctl.runs.sweeps.sweep_folder import is_sweep_folder, open_sweep
 from greenctl.studies import STUDIES
+from greenctl.study import VERIFY
 from greenctl.support.problems import InputError
 
 MOST_OVERLAID = 12
@@ -25,7 +28,11 @@ class RunView:
     name: str
     run: SavedRun
     plot_data: Any
-    """An instance of its study's `plot_data_model`."""
+    """An instance of its study's `plot_data_model`. A verification has none."""
+
+    @cached_property
+    def briefing(self) -> Briefing | None:
+        return STUDIES[self.run.report.study].briefing(self.run)
 
 
 @dataclass(frozen=True)
@@ -46,7 +53,7 @@ def open_views(folders: Sequence[Path]) -> list[RunView | SweepView]:
         _open(name if names.count(name) == 1 else str(folder), folder)
         for name, folder in zip(names, distinct, strict=True)
     ]
-    runs = [view for view in views if isinstance(view, RunView)]
+    runs = [view for view in views if isinstance(view, RunView) and view.plot_data]
     kinds = {(view.run.report.scenario, view.run.report.study) for view in runs}
     return [_side_by_side(runs), *views] if len(runs) > 1 and len(kinds) == 1 else views
 
@@ -72,6 +79,8 @@ def _can_overlay(sweep: Sweep) -> bool:
 
 def _open_run(name: str, folder: Path) -> RunView:
     run = open_run(folder)
+    if run.report.policy == VERIFY:
+        return RunView(name, run, None)
     model = STUDIES[run.report.study].plot_data_model()
     try:
         return RunView(name, run, model.model_validate_json(run.read(FIGURES)))

@@ -82,7 +82,7 @@ def run_cases(cases: Sequence[Case], jobs: int, progress: Progress = silent) -> 
 def _identity(task: Task) -> object:
     run = task.run
     policy = run.policy if isinstance(run.policy, str) else id(run.policy)
-    return id(run.scenario), run.study, policy, run.algo, task.timeout_s
+    return id(run.scenario), run.study, policy, run.algo, run.trial and id(run), task.timeout_s
 
 
 def _verdict(case: Case, results: list[Result]) -> Verdict:

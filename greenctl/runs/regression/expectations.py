@@ -16,7 +16,9 @@ Expectations = Mapping[str, Expectation]
 _LIMITED = ("late_pct", "shortfall_pct", "worst_cell_shortfall_pct")
 
 
-def check(at: KeyPath, expect: Expectations, study: str | None) -> Iterator[Problem]:
+def check(
+    at: KeyPath, expect: Expectations, study: str | None, verifies: bool = False
+) -> Iterator[Problem]:
     """Yield what is wrong with the expectations at a path, before anything is run."""
     if not expect:
         hint = "such as `energy.mean_power_w: {max: 1.6}`"
@@ -28,7 +30,8 @@ def check(at: KeyPath, expect: Expectations, study: str | None) -> Iterator[Prob
         if (keys := split_path(text)) is None:
             yield Problem("unknown-report-path", path, f"{quoted(text)} is not a path")
         elif study is not None:
-            yield from _check_path(shape_of(STUDIES[study].report_model()), keys, path)
+            model = STUDIES[study].verification_model() if verifies else None
+            yield from _check_path(shape_of(model or STUDIES[study].report_model()), keys, path)
 
 
 def _flaw(expected: Expectation) -> str | None:
@@ -76,10 +79,13 @@ def unexpected_qos_miss(
     """Yield a failure if the run misses QoS, and nothing is expected of the limit it broke."""
     qos = report["qos"]
     stated = {keys[-1] for keys in map(split_path, expect) if keys and keys[0] == "qos"}
-    if not qos["met"] and not stated & {"met", *_LIMITED}:
+    speaks_of_harm = any(text.startswith("verification.harmed") for text in expect)
+    if not qos["met"] and not stated & {"met", *_LIMITED} and not speaks_of_harm:
         figures = ", ".join(f"qos.{key} is {shown(qos[key])}" for key in _LIMITED if key in qos)
         hint = "if that is intended, expect `qos.met: {equals: false}`"
-        yield Problem("qos-missed", at, f"the run misses QoS: {figures}", hint)
+        yield Problem(
+            "qos-missed", at, f"the run misses QoS: {figures or 'qos.met is false'}", hint
+        )
 
 
 def value_at(report: dict[str, Any], path: str) -> Any:

@@ -41,6 +41,10 @@ class Expectation(Section):
 class ScenarioTest(Variant):
     """A run with expectations about its report."""
 
+    since: Name | None = None
+    """The date of a change to `verify`, in place of `algo`. `policy` may then name its run."""
+    until: Name | None = None
+    """With `since`: the date on which the trial ended. By default the export's end."""
     expect: dict[Name, Expectation]
     """What the report must hold, by path, such as `energy.mean_power_w`."""
     timeout_s: Positive | None = None

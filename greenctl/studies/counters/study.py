@@ -6,18 +6,23 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
 from greenctl.study import (
+    VERIFY,
     Charts,
     Check,
     Runner,
     SnapshotPlan,
     Study,
+    Trial,
     shortfall_trade_off,
 )
 
 if TYPE_CHECKING:
     from rich.console import RenderableType
 
+    from greenctl.reporting.briefing import Briefing
+    from greenctl.reporting.outcome import Outcome
     from greenctl.reporting.report import Report
+    from greenctl.reporting.saved_run import SavedRun
     from greenctl.scenario.models.scenario import Scenario
     from greenctl.support.documents import Part
 
@@ -50,12 +55,32 @@ class CountersStudy(Study):
 
         return CounterReport
 
+    def verification_model(self) -> type[Report]:
+        from greenctl.studies.counters.verification.report import VerificationReport
+
+        return VerificationReport
+
+    def verify(self, scenario: Scenario, trial: Trial) -> Outcome:
+        from greenctl.studies.counters.verification.verify import verify
+
+        return verify(scenario, trial)
+
+    def briefing(self, run: SavedRun) -> Briefing | None:
+        from greenctl.studies.counters.business.case import business_case
+        from greenctl.studies.counters.business.proof import proof
+
+        return proof(run) if run.report.policy == VERIFY else business_case(run)
+
     def plot_data_model(self) -> type[Part]:
         from greenctl.studies.counters.plot_data import CounterPlotData
 
         return CounterPlotData
 
     def text(self, report: Any) -> RenderableType:
+        if report.policy == VERIFY:
+            from greenctl.studies.counters.verification import text
+
+            return text.render(report)
         from greenctl.studies.counters.text import render
 
         return render(report)

@@ -87,7 +87,7 @@ class Coefficients:
         contrast[coefficient] = 1
         if less is not None:
             contrast[less] = -1
-        deviation = np.sqrt(max(contrast @ fit.covariance @ contrast, 0))
+        deviation = np.sqrt(max(float(contrast @ fit.covariance @ contrast), 0))
         return bool(contrast @ fit.coefficients > 1.96 * deviation)
 
     def overhead(self) -> Estimate:

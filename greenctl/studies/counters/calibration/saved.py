@@ -5,7 +5,7 @@ from typing import Any
 from greenctl.scenario.models.radios import Radio
 from greenctl.scenario.models.scenario import Scenario
 from greenctl.scenario.yaml_files import dump
-from greenctl.studies.counters.calibration.report import Calibration, RadioFit
+from greenctl.studies.counters.calibration.report import Calibration, Estimate, RadioFit
 from greenctl.studies.counters.planning.fleet import Fleet
 
 _NEAR_IDLE = 0.9
@@ -78,7 +78,7 @@ def _determines_savings(fleet: Fleet, calibration: Calibration) -> bool:
     """Tell whether every power that a plan's saving rests on was fitted."""
     for cell in fleet.inventory.cells.values():
         fit = calibration.radios[cell.radio]
-        needed = [fit.active_w, fit.idle_w]
+        needed: list[Estimate | None] = [fit.active_w, fit.idle_w]
         needed += [fit.off_w] if cell.covered_by else []
         needed += [fit.muted_w] if cell.sleep_table else []
         if any(estimate is None or estimate.fitted is None for estimate in needed):

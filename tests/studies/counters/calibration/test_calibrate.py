@@ -200,7 +200,7 @@ def test_energy_without_a_unit_never_becomes_kwh_or_money(metered, write, tmp_pa
 
 
 @pytest.mark.parametrize(
-    ("true", "left_open"), [((600, -45), "idle_w"), ((240, 30), "off_w"), ((200, 220), "active_w")]
+    ("true", "left_open"), [((900, 0), "idle_w"), ((240, 30), "off_w"), ((200, 220), "active_w")]
 )
 def test_only_physical_radios_are_saved(metered, write, monkeypatch, tmp_path, true, left_open):
     monkeypatch.setitem(TRUE, "plain", true)

@@ -1,0 +1,1 @@
+"""What a manager reads: the case for a plan, and the proof after a trial."""

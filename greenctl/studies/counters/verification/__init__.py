@@ -1,0 +1,1 @@
+"""What a change in operation really saved, and whom it harmed."""

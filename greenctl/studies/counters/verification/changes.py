@@ -1,0 +1,146 @@
+"""Which cells were operated differently, in which slots, and which cells that bears on."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.sparse import coo_array
+from scipy.sparse.csgraph import connected_components
+
+from greenctl.studies.counters.planning.fleet import Fleet
+from greenctl.studies.counters.verification.periods import SLOTS, Periods, ratio
+from greenctl.support.problems import InputError
+from greenctl.support.wording import counted, listed
+
+_CHANGE, _DEVIATIONS = 0.25, 3.5
+"""A cell has changed if, at some hour, its share of time asleep moves by both of these."""
+_TRACE, _COMMON = 0.02, 0.05
+"""A smaller move counts in a slot in which the changed cells' mean move is at least common."""
+
+
+@dataclass(frozen=True, eq=False)
+class Change:
+    """What changed. A group is a sector, joined with any that takes its changed cells' traffic."""
+
+    slots: NDArray[np.bool_]
+    """[cell, slot]"""
+    group: NDArray[np.int64]
+    """[cell]"""
+
+    @cached_property
+    def cells(self) -> NDArray[np.int64]:
+        return np.flatnonzero(self.slots.any(axis=1))
+
+    @cached_property
+    def group_slots(self) -> NDArray[np.bool_]:
+        """[group, slot]"""
+        return summed(self.slots, self.group) > 0
+
+    @cached_property
+    def felt(self) -> NDArray[np.bool_]:
+        """[cell, slot]: when a cell may feel a change, its own or another's."""
+        return self.group_slots[self.group]
+
+
+def summed(values: NDArray, owner: NDArray[np.int64], owners: int | None = None) -> NDArray:
+    """Add up the rows of each owner. An owner of -1 is none."""
+    rows = np.flatnonzero(owner >= 0)
+    shape = (owners or int(owner.max()) + 1, len(owner))
+    return coo_array((np.ones(len(rows), np.float32), (owner[rows], rows)), shape).tocsr() @ values
+
+
+def asleep_share(fleet: Fleet, periods: Periods) -> NDArray[np.float32]:
+    """Return the share of each period that a cell was off or in a saving mode. NaN is unknown."""
+    readings, span = fleet.readings, periods.span
+    share = np.where(np.isnan(readings.load[:, span]), np.float32(np.nan), np.float32(0))
+    for mode in readings.saving_modes.values():
+        share = np.maximum(share, np.nan_to_num(mode[:, span]))
+    return np.where(readings.already_off[:, span], np.float32(1), share)
+
+
+def find_change(
+    fleet: Fleet, periods: Periods, asleep: NDArray, planned: NDArray[np.bool_] | None
+) -> Change:
+    """Return what the export shows, with the `planned` [cell, period]. Raises InputError."""
+    moves = _moves(asleep, periods)
+    slots = moves != 0
+    if planned is not None:
+        slots |= periods.by_slot(planned.astype(np.float32), after=True)[0] > 0
+    if not slots.any():
+        raise InputError(_nothing_changed(fleet, periods, asleep))
+    return Change(slots, _groups(fleet, slots.any(axis=1)))
+
+
+def day_of_change(asleep: NDArray, periods: Periods) -> int:
+    """Return the day that best divides the changed cells' time asleep into two levels."""
+    moves = _moves(asleep, periods)
+    cells = np.flatnonzero(moves.any(axis=1))
+    towards = np.sign(moves[cells])[:, periods.slot]
+    beyond = (asleep[cells] - periods.profile(asleep[cells])[:, periods.slot]) * towards
+    counts = periods.by_day((towards != 0) & ~np.isnan(beyond)).sum(axis=0)
+    days = np.flatnonzero(counts)
+    if len(days) < 2:
+        return periods.days_before
+    level = periods.by_day(beyond).sum(axis=0)[days] / counts[days]
+    earlier = np.arange(1, len(days))
+    lead = np.cumsum(level - level.mean())[:-1]
+    split = int(np.argmax(lead**2 / earlier / (len(days) - earlier))) + 1
+    # Days on which nothing would have changed, such as a weekend, do not move the date.
+    is_on_time = days[split - 1] < periods.days_before <= days[split]
+    return periods.days_before if is_on_time else int(days[split])
+
+
+def _moves(share: NDArray, periods: Periods) -> NDArray[np.float32]:
+    """Return the change of a share by [cell, slot], and 0 where there is none to speak of."""
+    sums = [periods.by_slot(share, after) for after in (False, True)]
+    by_hour = [tuple(part.reshape(-1, 2, SLOTS // 2).sum(axis=1) for part in side) for side in sums]
+    is_changed = np.zeros(len(share), dtype=bool)
+    for (total, count), (later, later_count) in (sums, by_hour):
+        move = np.abs(ratio(later, later_count) - ratio(total, count))
+        pooled = ratio(total + later, count + later_count)
+        # Two proportions, with a day as one trial.
+        trials = ratio(count * later_count, count + later_count) * min(periods.hours, 1)
+        is_clear = move**2 * trials >= _DEVIATIONS**2 * pooled * (1 - pooled)
+        is_changed |= ((move >= _CHANGE) & is_clear | (move > 1 - _TRACE) & (trials > 1)).any(1)
+    moves = np.nan_to_num(ratio(*sums[1]) - periods.profile(share)) * is_changed[:, None]
+    is_common = np.abs(moves).sum(axis=0) >= _COMMON * is_changed.sum()
+    return moves * (np.abs(moves) >= np.where(is_common, _TRACE, _CHANGE))
+
+
+def _nothing_changed(fleet: Fleet, periods: Periods, asleep: NDArray) -> str:
+    refusal = (
+        f"the export shows no cell whose operation changed on {periods.date(periods.days_before)}"
+    )
+    for key, is_odd, what in (
+        ("blank", np.isnan(asleep), "no reading"),
+        ("zero", fleet.readings.load[:, periods.span] == 0, "a load of 0"),
+    ):
+        if len(cells := np.flatnonzero((_moves(is_odd * np.float32(1), periods) > 0).any(axis=1))):
+            names = listed([fleet.names[cell] for cell in cells[:3]])
+            return (
+                f"{refusal}, but from then on there is often {what} in"
+                f" {counted(len(cells), 'cell')} ({names}): if they were switched off,"
+                f" state `counters.{key}: off`"
+            )
+    return (
+        f"{refusal}: check the date, name the `availability` or `saving_modes` columns, or name"
+        " the run that was deployed with --plan"
+    )
+
+
+def _groups(fleet: Fleet, is_changed: NDArray[np.bool_]) -> NDArray[np.int64]:
+    covers, inventory = fleet.hardware.covers, fleet.inventory
+    covered = np.repeat(np.arange(len(is_changed)), np.diff(covers.starts))
+    links = list(zip(covered[is_changed[covered]], covers.items[is_changed[covered]], strict=True))
+    # With neither sectors nor covering cells, a cell's traffic may go to any cell of its site.
+    places = inventory.sectors or ({} if len(covers.items) else sites_of(fleet))
+    first: dict[str, int] = {}
+    for cell, name in enumerate(fleet.names):
+        links.append((cell, first.setdefault(places[name], cell) if name in places else cell))
+    graph = coo_array((np.ones(len(links)), tuple(np.array(links).T)), (len(is_changed),) * 2)
+    return connected_components(graph, directed=False)[1].astype(np.int64)
+
+
+def sites_of(fleet: Fleet) -> dict[str, str]:
+    return fleet.readings.stations or fleet.inventory.sites
