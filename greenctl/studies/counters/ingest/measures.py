@@ -81,7 +81,7 @@ class MeasureReader:
 
 def setting(table: Table, column: str) -> NDArray[np.float64]:
     """Read a width, a channel or a count of antennas, also as `20 MHz`, `BW_N100` or `4T4R`."""
-    return table.numbers(column, required=False, minimum=0, without=_AROUND_A_SETTING)
+    return table.without(column, _AROUND_A_SETTING).numbers(column, required=False, minimum=0)
 
 
 def _top(values: NDArray[np.float32]) -> float:

@@ -102,6 +102,9 @@ def _read(stated: str, settings: tuple[str, ...], stamps: Stamps) -> Readings:
     if counters.load_unit == "peak":
         load = _over_peak(load, holdout_start)
     loads.check(load)
+    sets = rows.attributes.get("file", {})
+    for of_set in set(sets.values()):  # One band's file may have a unit of its own.
+        loads.check(load[[sets[name] == of_set for name in rows.names]])
     if counters.blank is None:
         _check_blanks_do_not_recur(rows.names, unexplained, clock)
     rate = columns.throughput_mbps
@@ -124,7 +127,7 @@ def _read(stated: str, settings: tuple[str, ...], stamps: Stamps) -> Readings:
         stations=rows.attributes.get("station", {}),
         sectors=rows.attributes.get("sector", {}),
         bands=rows.attributes.get("band", {}),
-        file_sets=rows.attributes.get("file", {}),
+        file_sets=sets,
         settings={name: np.fmax.reduce(grid.values[name], axis=1) for name in settings},
         aliases=rows.aliases,
         quality=_quality(len(rows.entity), grid, blank, off),

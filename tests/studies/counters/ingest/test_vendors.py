@@ -27,7 +27,7 @@ def export(header, row, times=TIMES):
 
 def drafted(cli, path):
     result = cli("init", "--from", path, "mine.yaml")
-    assert "To settle" not in result.stdout
+    assert result.exit_code == 0, result.stderr
     return read_counters(greenctl.load("mine.yaml").counters)
 
 

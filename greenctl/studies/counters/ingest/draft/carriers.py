@@ -45,6 +45,7 @@ class Facts(NamedTuple):
     width: float | None
     """In MHz, kHz or, for LTE, resource blocks."""
     prbs: float | None
+    is_width_in_mhz: bool
 
 
 class Entry(NamedTuple):
@@ -134,6 +135,9 @@ def _entry(facts: Facts, usual_khz: float | None) -> Entry:
         rat: Rat = "lte" if facts.channel <= _LAST_EARFCN else "nr"
         if found := spectrum.band_of_channel(int(facts.channel), rat):
             carrier = Carrier(found[1], rat, found[0])
+    is_too_wide = facts.is_width_in_mhz and (facts.width or 0) > max(spectrum.LTE_RBS)
+    if is_too_wide and carrier.band:  # A band's bare number does not say that it is NR.
+        carrier = carrier_named(f"n{carrier.band[1:]}") or Carrier(carrier.mhz, "nr")
     operating, mhz = carrier.operating, carrier.mhz or 0
     is_tdd = operating.duplex == "tdd" if operating else mhz >= _TDD_FROM_MHZ
     khz: float = 120 if mhz >= spectrum.FR2_FROM_MHZ else 30 if is_tdd else 15
@@ -141,7 +145,7 @@ def _entry(facts: Facts, usual_khz: float | None) -> Entry:
     width, is_assumed = facts.width, False
     if width and width > _WIDEST_MHZ:
         width /= 1e6 if width >= 1e6 else 1e3
-    elif width and width > max(spectrum.LTE_RBS) and carrier.rat == "lte":
+    elif width and width > max(spectrum.LTE_RBS) and carrier.rat == "lte" and not is_too_wide:
         width = lte_widths.get(int(width))
     if (
         facts.prbs in lte_widths

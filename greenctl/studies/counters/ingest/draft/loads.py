@@ -30,6 +30,10 @@ _BY_CHANNEL = r"^pm prb used dl (dtch|bcch|pcch|srb first trans)$"
 """Ericsson counts each channel's PRBs apart."""
 _LOAD = r"\bload\b|util|auslastung|carga"
 _VOLUME = r"volum|traffic|payload|\bvol\b"
+_USERS = (
+    r"rrc ?conn ?mean|(avg|average|mean).*rrc conn\w* (num|ue)|users\b|\bues\b|active ue"
+    r"|traffic user"
+)
 _SAVING = r"(energy|power) ?sav|^es\b|\bes ?mode|sleep|shut ?down|dormant"
 _NOT_SAVING = (
     r"symbol|micro|dtx|wh\b|\(w\)|\b(times|count|num\w*|att\w*|succ\w*|switch|flag|state|status)\b"
@@ -78,10 +82,8 @@ class MeasureFinder:
         candidates |= {
             "availability": self._availability(),
             "throughput_mbps": self._throughput(load[0]),
-            "volume": self._downlink(self._varying(_VOLUME, rf"{_PRBS}|time|rate|bps|/s|erl|%")),
-            "users": self._downlink(
-                self._varying(r"rrc ?conn ?mean|users\b|\bues\b|active ue", r"through|thp|bps")
-            )[:1],
+            "volume": self._volume(load[0]),
+            "users": self._downlink(self._varying(_USERS, r"through|thp|tput|bps"))[:1],
         }
         for key, names in candidates.items():
             if len(names) == 1:
@@ -167,11 +169,15 @@ class MeasureFinder:
 
     def _throughput(self, load: str) -> list[str]:
         """A user's throughput falls as the load rises, and a cell's rises with it."""
-        names = self._varying(r"through?put|thr?pu?t?\b|thp", r"time|vol|bits\b|%")
+        names = self._varying(r"through?put|\btput|thr?put|thp", r"time|vol|bits\b|%")
         of_users = self.sample.matching(r"user|\bue\b|\bue ?thp|\bip ?thp", names)
         unsaid = self.sample.matching("", names, unless="cell")
         falling = [name for name in unsaid if self._correlation(name, load) < _RISES_WITH_LOAD]
         return self._downlink(of_users or falling)
+
+    def _volume(self, load: str) -> list[str]:
+        names = self._varying(_VOLUME, rf"{_PRBS}|{_USERS}|time|rate|bps|/s|erl|%|voice|volte")
+        return self._downlink([n for n in names if self._correlation(n, load) > _RISES_WITH_LOAD])
 
     def _amounts(self, pattern: str, unless: str) -> list[str]:
         """Return the matching columns that hold numbers, none of them negative."""

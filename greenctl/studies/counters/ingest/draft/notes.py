@@ -1,5 +1,6 @@
 """What a draft tells its user: the columns taken and left, and what is assumed."""
 
+import re
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -13,6 +14,7 @@ from greenctl.studies.counters.ingest.readings import Readings
 from greenctl.support.wording import counted, listed, quoted
 
 _SETTINGS = {"channel": "channel", "width": "width", "antennas": "layers", "prbs": "width in PRBs"}
+_METERED = re.compile(r"(?i)(power|energy).*(consum|\(k?wh?\))|PEE\.(AvgPower|Energy)")
 _GAPS = {
     "off": "carriers that were switched off",
     "unknown": "not measured",
@@ -34,6 +36,8 @@ def draft_notes(
     used = {name for names in taken.values() for name in names_in(names)}
     if unused := [name for name in survey.header if name and name not in used]:
         yield f"Left unused: {listed(unused)}."
+    if metered := list(filter(_METERED.search, unused)):
+        yield f"As `measured_energy`, {listed(metered)} may let `greenctl calibrate` fit the watts."
     for key, names in survey.measures.open.items():
         yield f"Any of {listed(names)} may be `columns.{key}`, so none was taken."
     yield from survey.notes

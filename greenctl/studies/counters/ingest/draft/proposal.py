@@ -49,7 +49,9 @@ def propose(survey: Survey, readings: Readings) -> Proposal:
     sectors = within_sites(readings.sectors, readings.stations)
     if not sectors and (sectors := sectors_in_names(bands)):
         from_names.append("sector")
-    facts = map(Facts, map(bands.get, names), *map(setting, ("channel", "width", "prbs")))
+    in_mhz = "mhz" in survey.settings.get("width", "").lower()
+    sizes = zip(setting("channel"), setting("width"), setting("prbs"), strict=True)
+    facts = (Facts(bands.get(name), *size, in_mhz) for name, size in zip(names, sizes, strict=True))
     band_of, entries = draft_bands(dict(zip(names, facts, strict=True)))
     if not readings.stations and _repeat_across_sites(sectors, band_of):
         sectors = {}

@@ -4,21 +4,23 @@ import re
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from itertools import islice
 from pathlib import Path
 
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
+from greenctl.studies.counters.ingest.file_sets import set_names
 from greenctl.support.wording import quoted
 from greenctl.tables.choice import words
 from greenctl.tables.errors import TableError, nearest_or_all
 from greenctl.tables.layout import header_key
 from greenctl.tables.read import read_table
-from greenctl.tables.sources import sources_in
+from greenctl.tables.sources import Source, sources_in
 from greenctl.tables.table import Table
 
-_ENOUGH_ROWS, _MOST_FILES = 200_000, 200
+_ENOUGH_ROWS, _MOST_FILES, _MOST_SETS = 200_000, 200, 20
 _TOP_ROWS = 1000
 _GARBLED = re.compile(r"[\x80-\xff\u0152-\u02dc\u2018-\u2122\ufffd]{4}")
 
@@ -41,7 +43,7 @@ class Sample:
     def __init__(self, table: Table, file: NDArray[np.int64]) -> None:
         self.table, self.file = table, file
         """`file` numbers the file of each row."""
-        self.top = replace(table, frame=table.frame.head(_TOP_ROWS))
+        self.top = table.head(_TOP_ROWS)
         self.names = [name for name in dict.fromkeys(table.header) if name and table.has(name)]
         self._numbers: dict[str, NDArray[np.float64]] = {}
         self._codes: dict[str, NDArray[np.int64]] = {}
@@ -96,21 +98,36 @@ class Sample:
         return [self.table.header[self.table.positions[header_key(part)]] for part in parts]
 
 
-def read_sample(export: Path, choices: Choices) -> Sample:
-    """Read the first file, and further ones with its header while the rows are few."""
-    first, *others = sources_in(export)
-    tables = [read_table(first, sheet=choices.sheet, encoding=choices.encoding)]
-    if not choices.encoding and (garbled := next(filter(_GARBLED.search, tables[0].header), None)):
-        message = f"{first.path} has the header {quoted(garbled)}, so its encoding is not known"
-        raise TableError(message, "state it, as in `--encoding gbk`, `cp1251` or `shift_jis`")
-    for source in others[:_MOST_FILES]:
-        if sum(map(len, tables)) >= _ENOUGH_ROWS:
+def read_samples(export: Path, choices: Choices) -> list[Sample]:
+    """Return a sample for each header among the export's files, the first file's first."""
+    sources = sources_in(export)
+    sets = set_names([source.path for source in sources])
+    # Each band's files are looked at, however many of the first band's come before them.
+    firsts: dict[str, Source] = {}
+    for of_set, source in zip(sets, sources, strict=True):
+        firsts.setdefault(of_set, source)
+    looked_at = dict.fromkeys([*firsts.values(), *sources])
+    by_header: dict[tuple[str, ...], list[Table]] = {}
+    for source in islice(looked_at, _MOST_FILES):
+        has_enough = any(sum(map(len, tables)) >= _ENOUGH_ROWS for tables in by_header.values())
+        if has_enough and (len(firsts) > _MOST_SETS or source not in firsts.values()):
             break
-        table = read_table(source, sheet=choices.sheet, encoding=choices.encoding)
-        if table.header == tables[0].header and table.frame.schema == tables[0].frame.schema:
+        table = read_table(source, None, (), choices.sheet, choices.encoding, sample=has_enough)
+        if not choices.encoding and (garbled := next(filter(_GARBLED.search, table.header), None)):
+            message = (
+                f"{source.path} has the header {quoted(garbled)}, so its encoding is not known"
+            )
+            raise TableError(message, "state it, as in `--encoding gbk`, `cp1251` or `shift_jis`")
+        tables = by_header.setdefault(tuple(table.header), [])
+        if not tables or table.frame.schema == tables[0].frame.schema:
             tables.append(table)
-    whole = replace(tables[0], frame=pl.concat(table.frame for table in tables))
-    return Sample(whole, np.repeat(np.arange(len(tables)), list(map(len, tables))))
+    return [
+        Sample(
+            replace(tables[0], frame=pl.concat(table.frame for table in tables)),
+            np.repeat(np.arange(len(tables)), list(map(len, tables))),
+        )
+        for tables in by_header.values()
+    ]
 
 
 def narrowed(names: list[str], *tests: Callable[[str], object]) -> list[str]:

@@ -96,6 +96,7 @@ def _counters(
     if any(proposal.band_of[name] != band for name, band in readings.bands.items()):
         del columns["band"]  # The inventory has the entries, which are finer than its values.
     keys = survey.keys | {"file": file} | proposal.gaps
+    keys.pop("column_aliases", None)
     if readings.aliases:
         keys["column_aliases"] = readings.aliases
     for key, value in keys.items():

@@ -1,6 +1,7 @@
 """What an export holds: its columns, and then the whole of it as the study will read it."""
 
-from dataclasses import dataclass, field
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -11,8 +12,9 @@ from greenctl.scenario.models.counters import Counters, names_in
 from greenctl.studies.counters.ingest.blanks import recurring_hours
 from greenctl.studies.counters.ingest.draft.cells import find_cell_columns, find_descriptions
 from greenctl.studies.counters.ingest.draft.loads import MeasureFinder, Measures
-from greenctl.studies.counters.ingest.draft.sample import Choices, joint, read_sample
+from greenctl.studies.counters.ingest.draft.sample import Choices, Sample, joint, read_samples
 from greenctl.studies.counters.ingest.draft.times import find_periods
+from greenctl.studies.counters.ingest.file_sets import counterpart
 from greenctl.studies.counters.ingest.grid import MIXED_STEPS
 from greenctl.studies.counters.ingest.readings import Readings, read_counters, require_a_period
 from greenctl.studies.counters.ingest.zeros import recur_or_last
@@ -22,6 +24,7 @@ from greenctl.tables.errors import TableError
 
 _SETTINGS = ("channel", "width", "antennas")
 _NEEDED = ("time", "cell", "load", "available")
+_IN_OWN_UNITS = ("volume", "throughput_mbps", "availability", "saving_modes")
 _NEARLY_IDLE = 0.02
 
 
@@ -43,7 +46,56 @@ class Survey:
 
 def survey_export(export: Path, choices: Choices) -> Survey:
     """Find the columns. Raises TableError where there is doubt about one that is needed."""
-    sample = read_sample(export, choices)
+    first, *others = read_samples(export, choices)
+    survey = _survey(export, first, _for_sample(first, choices) if others else choices)
+    aliases: dict[str, list[str]] = {}
+    for sample in others:
+        lacking = {
+            key: names_in(names)
+            for key, names in (survey.columns | survey.settings).items()
+            if not all(map(sample.table.has, names_in(names)))
+        }
+        if lacking:
+            other = _survey(export, sample, _for_sample(sample, choices))
+            for name, alias in _counterparts(survey, other, lacking):
+                aliases[name] = list(dict.fromkeys([*aliases.get(name, ()), alias]))
+    survey.keys |= {"column_aliases": aliases} if aliases else {}
+    if others:
+        for name in (*choices.time, *choices.cell, *choices.load):
+            if not any(_has(sample, name) for sample in (first, *others)):
+                first.stated([name], "an option")
+    return survey
+
+
+def _has(sample: Sample, stated: str) -> bool:
+    return sample.table.has(stated) or all(map(sample.table.has, stated.split(",")))
+
+
+def _for_sample(sample: Sample, choices: Choices) -> Choices:
+    """Where files have headers of their own, an option may name a column of each."""
+    own: dict[str, Any] = {
+        key: [n for n in getattr(choices, key) if _has(sample, n)]
+        for key in ("time", "cell", "load")
+    }
+    return replace(choices, **own)
+
+
+def _counterparts(
+    survey: Survey, other: Survey, lacking: dict[str, list[str]]
+) -> Iterator[tuple[str, str]]:
+    """Pair the columns that other files lack with those that have the same job there."""
+    for key, names in lacking.items():
+        theirs = names_in((other.columns | other.settings).get(key))
+        # A unit is in the header, so only headers that are alike in it can stand for each other.
+        same_unit = key not in _IN_OWN_UNITS or all(counterpart(n, theirs, {}) for n in names)
+        same_load = other.keys["load_unit"] == survey.keys["load_unit"] and (
+            ("available" in survey.columns) == ("available" in other.columns)
+        )
+        if len(theirs) == len(names) and same_unit and (key != "load" or same_load):
+            yield from ((n, alias) for n, alias in zip(names, theirs, strict=True) if n != alias)
+
+
+def _survey(export: Path, sample: Sample, choices: Choices) -> Survey:
     periods = find_periods(sample, choices)
     require_a_period(periods.clock_s)
     load = sample.stated(choices.load, "`--load`")
@@ -110,7 +162,7 @@ def _work_around(survey: Survey, problem: Problem) -> None:
                 del columns[key]
                 if key.startswith("uplink"):
                     columns.pop("uplink_load", None), columns.pop("uplink_available", None)
-                survey.notes.append(f"{listed(names_in(names))} is left out: {problem.message}.")
+                survey.notes.append(f"No `{key}` is taken, since {problem.message}.")
                 return
     read = "; ".join(
         f"{key}: {listed(names_in(survey.columns[key]))}"
