@@ -30,7 +30,7 @@ class PlacedCell:
     """The cells of a sector share its `name` and `site`. Each may have its own antenna."""
 
 
-def layout_cells(layout: Layout, bands: Mapping[str, Band] = {}) -> list[PlacedCell]:
+def layout_cells(layout: Layout, bands: Mapping[str, Band]) -> list[PlacedCell]:
     """Return the cells, sector by sector. Raises ProblemsFound."""
     if grid := layout.hex:
         sites = enumerate(geometry.hex_sites(grid.rings, grid.isd_m).tolist(), 1)
@@ -97,7 +97,6 @@ def _read(layout: Layout, bands: Mapping[str, Band]) -> "Reading":
     carriers = tuple(
         Carrier.of(key, cell.band, bands[cell.band])
         for key, (_, cell) in _choices(layout, bands).items()
-        if cell.band in bands
     )
     antennas = [cell.antenna for cell in layout.templates.values()]
     stated = Defaults(

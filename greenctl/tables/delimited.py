@@ -27,7 +27,7 @@ from greenctl.tables.layout import (
 from greenctl.tables.table import Table, text_table
 from greenctl.tables.texts import equal_to
 
-_SEPARATORS = ";\t,|"
+_SEPARATORS = ";\t|,"
 _HEAD_BYTES = 1 << 20
 _LONGEST_ROW_BYTES = 1 << 20
 _VALUES_AT_ONCE = 4_000_000

@@ -100,7 +100,7 @@ def find_header(rows: Sequence[Sequence[str]], wanted: Wanted) -> Header:
         usual = sorted(count for count in filled if count)[sum(map(bool, filled)) * 3 // 4]
         index = next(row for row, width in enumerate(widths) if width >= usual)
     names = [" ".join(cell.split()) for cell in rows[index]]
-    words = sum(bool(name) and not name[0].isdigit() for name in names)
+    words = sum(bool(name) and not re.match(r"[-+]?\d", name) for name in names)
     return Header(index, names, (found[index], words))
 
 

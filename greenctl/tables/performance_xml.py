@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from functools import lru_cache
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -21,8 +22,12 @@ Element = Any
 """An element of lxml, which has no public name for the type."""
 
 _ROOTS = ("measCollecFile", "measDataFile")
-_PIECE_BYTES = 1 << 17
+_PIECE_BYTES = 1 << 20
 _MOST_BYTES_BETWEEN_VALUES = 8 << 20
+# Adding collect_ids=False would make libxml2 open a DTD outside the file.
+_SAFELY: dict[str, Any] = {"resolve_entities": False, "load_dtd": False, "no_network": True}
+_SAFELY |= {"remove_comments": True, "remove_pis": True, "remove_blank_text": True}
+_PARSER = etree.XMLParser(**_SAFELY)
 _DURATION = re.compile(r"P(?:(\d+)D)?(?:T(?:(\d+)H)?(?:(\d+)M)?(?:(\d+)(?:\.0*)?S)?)?")
 
 
@@ -43,48 +48,47 @@ class Group:
 
 
 def measured_values(path: Path, blocks: Iterator[bytes]) -> Iterator[tuple[Group, Element]]:
-    """Yield each measValue with its group. Only the part being read is held in memory."""
-    # collect_ids=False would make libxml2 open a DTD outside the file.
-    parser: Any = etree.XMLPullParser(
-        tag="{*}measValue",
-        resolve_entities=False,
-        load_dtd=False,
-        no_network=True,
-        remove_comments=True,
-        remove_pis=True,
-        remove_blank_text=True,
-    )
-    info: Element = None
-    data: Element = None
-    last: Element = None
-    group = None
-    owner, waiting = ("", ""), 0
+    """Yield each measValue with its group."""
+    info = data = group = None
+    owner = ("", "")
     try:
-        for block in blocks:
-            for start in range(0, len(block), _PIECE_BYTES):
-                if last is not None:
-                    _forget_before(last)
-                parser.feed(block[start : start + _PIECE_BYTES])
-                waiting += _PIECE_BYTES
-                for _, last in parser.read_events():
-                    if group is None or last.getparent() is not info:
-                        if group is None:
-                            _check_root(path, last.getroottree().getroot())
-                        info = last.getparent()
-                        if info.getparent() is not data:
-                            data = info.getparent()
-                            owner = _managed_element(data)
-                        group = _group(path, info, *owner)
-                    waiting = 0
-                    yield group, last
-                if waiting > _MOST_BYTES_BETWEEN_VALUES:
-                    raise _other_xml(path, "has no measured value in 8 MiB of XML")
-        root = parser.close()
+        for value in _values(path, blocks):
+            if group is None or value.getparent() is not info:
+                info = value.getparent()
+                if info.getparent() is not data:
+                    data = info.getparent()
+                    owner = _managed_element(data)
+                group = _group(path, info, *owner)
+            yield group, value
     except etree.XMLSyntaxError as error:
         hint = "if it was still being written or copied, fetch it again or remove it"
         raise TableError(f"{path} is damaged XML: {error.msg}", hint, "table-file") from error
-    if group is None:
+
+
+def _values(path: Path, blocks: Iterator[bytes]) -> Iterator[Element]:
+    """Parse a small file at once, which is quicker, and hold only a piece of a large one."""
+    first, second = next(blocks, b""), next(blocks, b"")
+    if not second and len(first) <= _PIECE_BYTES:
+        root = etree.fromstring(first, _PARSER)
         _check_root(path, root)
+        yield from root.iter("{*}measValue")
+        return
+    parser: Any = etree.XMLPullParser(tag="{*}measValue", **_SAFELY)
+    last, waiting = None, 0
+    for block in chain([first, second], blocks):
+        for start in range(0, len(block), _PIECE_BYTES):
+            if last is not None:
+                _forget_before(last)
+            parser.feed(block[start : start + _PIECE_BYTES])
+            waiting += _PIECE_BYTES
+            for _, value in parser.read_events():
+                if last is None:
+                    _check_root(path, value.getroottree().getroot())
+                last, waiting = value, 0
+                yield value
+            if waiting > _MOST_BYTES_BETWEEN_VALUES:
+                raise _other_xml(path, "has no measured value in 8 MiB of XML")
+    _check_root(path, parser.close())
 
 
 def results(path: Path, group: Group, value: Element, places: list[int]) -> list[str | None]:

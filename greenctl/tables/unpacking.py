@@ -17,6 +17,7 @@ MAX_FILE_BYTES = 4 << 30
 BLOCK_BYTES = 8 << 20
 SPLIT_HINT = "split it, or leave out columns that are not needed"
 _BEST_DEFLATE_RATIO = 1032
+_SMALL_BYTES = 1 << 16
 _READ_AHEAD_BYTES = 1 << 17
 _FAILURES = (OSError, EOFError, RuntimeError, zlib.error, lzma.LZMAError, zipfile.BadZipFile)
 """zipfile raises RuntimeError for a password, or for a method of packing that it lacks."""
@@ -82,7 +83,13 @@ def _blocks(path: Path, opener: Callable[[], IO[bytes]], size: int) -> Iterator[
         raise _too_large(path)
     try:
         with opener() as stream:
-            is_gzipped = stream.read(2) == b"\x1f\x8b"
+            start = stream.read(min(size, _SMALL_BYTES))
+            is_gzipped = start.startswith(b"\x1f\x8b")
+            if len(start) == size and size * _BEST_DEFLATE_RATIO <= MAX_FILE_BYTES:
+                # Performance files come in their hundreds of thousands, so each step counts.
+                data = gzip.decompress(start) if is_gzipped else start
+                yield from (data[at : at + BLOCK_BYTES] for at in range(0, len(data), BLOCK_BYTES))
+                return
             stream.seek(0)
             if is_gzipped:
                 yield from _gunzipped(path, stream, opener, size)

@@ -23,8 +23,11 @@ def xml(objects=None, station="Alder", end=END, counters=COUNTERS, **options):
     return performance_file(station, end, counters, objects or cells("A1", "A2"), **options)
 
 
-@pytest.fixture
-def read(tmp_path):
+@pytest.fixture(params=["at once", "in pieces"])
+def read(tmp_path, monkeypatch, request):
+    if request.param == "in pieces":
+        monkeypatch.setattr(performance_xml, "_PIECE_BYTES", 50)
+
     def save_and_read(*texts, columns=COLUMNS):
         for number, text in enumerate(texts):
             (tmp_path / f"A{number}.xml").write_text(text)
@@ -35,8 +38,7 @@ def read(tmp_path):
 
 @pytest.mark.parametrize("dialect", ["32.435", "28.532"])
 @pytest.mark.parametrize("listed", [False, True])
-def test_both_dialects_and_layouts_give_one_table(read, monkeypatch, dialect, listed):
-    monkeypatch.setattr(performance_xml, "_PIECE_BYTES", 50)
+def test_both_dialects_and_layouts_give_one_table(read, dialect, listed):
     objects = cells("007", "Süd") | {"NRCellDU=NA": ["NIL", 0]}
     table = read(xml(objects, dialect=dialect, listed=listed), columns=None)
     assert table.header == ["time", "cell", "station", *COUNTERS]

@@ -34,6 +34,7 @@ _NICKNAMES = {
     2600: (7, 38, 41, 90),
 }
 """The bands that engineers call by a round frequency in MHz, often outside their downlink."""
+_BEFORE_A_BAND = re.compile(r"(?i)(lte|nr|e-?utran?|band[ae]?|[ft]dd|[bln]|[\W_])*")
 _HIGHEST_BAND = 263
 _HIGHEST_EARFCN = 100_000
 """The NR-ARFCNs of all bands but the lowest few lie above, and all EARFCNs in use below."""
@@ -128,6 +129,8 @@ def _by_band(text: str, carriers: list[Carrier]) -> list[Carrier]:
     if not (match := re.search(r"(?i)(\d+(?:[.,]\d+)?)\s*(g)?", text)):
         return []
     value = float(match[1].replace(",", "."))
+    if value <= _HIGHEST_BAND and not _BEFORE_A_BAND.fullmatch(text[: match.start()]):
+        return []  # A name such as F3 or Layer 1.
     if value <= _HIGHEST_BAND and value.is_integer() and not match[2]:
         found = [one for one in carriers if one.number == value]
         # Layers are also called by their hundreds of MHz, as in L08 and L26.

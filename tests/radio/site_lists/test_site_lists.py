@@ -100,7 +100,7 @@ def test_rows_of_other_bands_and_technologies_are_left_out_with_a_warning(scenar
 
 def test_two_carriers_in_one_band_are_told_apart_or_reported(scenario_of):
     text, cell = sheet("EARFCN", 1444, 1300, 1300), ONE["cell"]
-    assert "left out: `ALD_M1`, `ALD_N1`" in warned(scenario_of(text))
+    assert "left out: `ALD_N1`" in warned(scenario_of(text))
     with pytest.raises(ProblemsFound, match="may be any of `a`, `b`"):
         cells_of(scenario_of(text, {"cells": {"a": cell, "b": cell}}))
     keyed = scenario_of(text, {"cells": {"1300": cell, "1444": cell}})
