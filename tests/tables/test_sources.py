@@ -74,6 +74,7 @@ def test_an_archive_past_the_limit_is_refused_before_it_is_parsed(tmp_path, monk
 
 def test_memory_does_not_follow_empty_lines(tmp_path, monkeypatch):
     monkeypatch.setattr(unpacking, "BLOCK_BYTES", 1 << 16)
+    monkeypatch.setattr(unpacking, "_SMALL_BYTES", 64)
     (tmp_path / "t").write_bytes(gzip.compress(TABLE + b"\n" * 8_000_000 + b"b,2\n", 1))
     tracemalloc.start()
     table = read_table(tmp_path / "t")
