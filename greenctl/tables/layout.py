@@ -112,6 +112,8 @@ def refuse_too_many(source: Path, rows: int) -> None:
 def without_fillers(frame: pl.DataFrame, header: Header) -> pl.DataFrame:
     """Drop empty rows and repeats of the header."""
     columns = [name for name in frame.columns if name != ROW]
+    if frame[columns[0]].has_nulls():  # Empty lines go quicker without a look at any text.
+        frame = frame.filter(pl.any_horizontal(pl.col(columns).is_not_null()))
     blank = pl.all_horizontal(
         pl.col(name).str.strip_chars().fill_null("") == "" for name in columns
     )

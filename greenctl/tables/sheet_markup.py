@@ -1,4 +1,4 @@
-"""What openpyxl's quick reader does not tell of a sheet: merged cells and unsaved formulas."""
+"""What openpyxl's quick reader does not tell of a sheet: merged cells, formulas, hidden rows."""
 
 import posixpath
 import re
@@ -10,7 +10,7 @@ from zipfile import ZipFile
 from lxml import etree
 from openpyxl.utils import coordinate_to_tuple, range_boundaries
 
-_OF_INTEREST = re.compile(rb"<(?:\w+:)?(?:f[ >/]|mergeCell )")
+_OF_INTEREST = re.compile(rb'<(?:\w+:)?(?:f[ >/]|mergeCell )| hidden="[1t]')
 _LONGEST_TAG = 64
 
 
@@ -22,6 +22,7 @@ class Markup:
     """The last row of the merged cell that starts at each of these."""
     unsaved: list[tuple[int, int]] = field(default_factory=list)
     """Formulas that no spreadsheet program has worked out."""
+    hidden_rows: list[int] = field(default_factory=list)
 
 
 def read_markup(archive: ZipFile, title: str) -> Markup:
@@ -35,6 +36,8 @@ def read_markup(archive: ZipFile, title: str) -> Markup:
             if element.get("ref"):
                 column, row, _, last_row = range_boundaries(element.get("ref"))
                 markup.merged[row, column - 1] = last_row
+            if element.get("hidden") in ("1", "true"):
+                markup.hidden_rows.append(int(element.get("r", 0)))
             for cell in (formula.getparent() for formula in element.iter("{*}f")):
                 row, column = coordinate_to_tuple(cell.get("r", "A1"))
                 value = cell.findtext("{*}v")

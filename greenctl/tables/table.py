@@ -30,6 +30,8 @@ class Table:
     """By position, what is wrong with a column. It is raised only if the column is used."""
     origins: Sequence[Path] = ()
     """Where rows come from many files, these. A row's number then counts among them."""
+    doubts: Sequence[str] = ()
+    """What the reader did that its user may not expect, for a warning."""
 
     def __len__(self) -> int:
         return len(self.frame)

@@ -23,9 +23,9 @@ def clean_text(column: pl.Series) -> pl.Series:
 
 
 def equal_to(column: pl.Series, value: object) -> pl.Series:
-    """Mark the rows that hold `value`."""
+    """Mark the rows that hold `value`, in either case."""
     text = clean_text(column)
-    matches = text == clean_text(pl.Series([str(value)]))[0]
+    matches = text.str.to_lowercase() == clean_text(pl.Series([str(value)])).str.to_lowercase()[0]
     if isinstance(value, int | float):
         matches |= text.cast(pl.Float64, strict=False).eq_missing(float(value))
     return matches

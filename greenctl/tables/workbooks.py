@@ -16,7 +16,7 @@ import openpyxl
 import polars as pl
 from openpyxl.utils import get_column_letter
 
-from greenctl.support.wording import listed, quoted
+from greenctl.support.wording import counted, listed, quoted
 from greenctl.tables.errors import TableError, nearest_or_all
 from greenctl.tables.layout import (
     HEAD_ROWS,
@@ -102,8 +102,8 @@ def _read_sheet(source: Path, sheet: Any, markup: Markup, wanted: Wanted) -> Tab
     schema = {ROW: pl.UInt32} | {str(place): pl.String for place in places}
     frame = without_fillers(pl.DataFrame(rows, schema, orient="row"), header)
     table = text_table(source, header, positions, frame)
-    # A formula in a footer, or beside an empty row, is no part of the table.
-    last = table.row_number(-1) if len(table) else _LAST_ROW
+    footer = frame[ROW].filter(frame[ROW] > (table.row_number(-1) if len(table) else 0))
+    last = footer[0] - 1 if len(footer) else last
     unreadable = {
         place: _unsaved_formula(source, sheet.title, row, place)
         for row, place in reversed(markup.unsaved)
@@ -111,7 +111,9 @@ def _read_sheet(source: Path, sheet: Any, markup: Markup, wanted: Wanted) -> Tab
     }
     if unreadable and not len(table):
         raise next(iter(unreadable.values()))
-    return replace(table, unreadable=unreadable)
+    hidden = int(table.frame[ROW].is_in(markup.hidden_rows).sum())
+    doubt = f"{source} has {counted(hidden, 'row')} hidden or filtered out, read like any other"
+    return replace(table, unreadable=unreadable, doubts=[doubt] * bool(hidden))
 
 
 def _unsaved_formula(source: Path, sheet: str, row: int, place: int) -> TableError:

@@ -1,11 +1,13 @@
 import gzip
 import zipfile
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 
 import numpy as np
 import pytest
 
 from benchmarks.performance_files import performance_file
+from greenctl.scenario.models.counters import Counters
+from greenctl.studies.counters.ingest.readings import read_counters
 from greenctl.tables import performance_table, performance_xml
 from greenctl.tables.errors import TableError
 from greenctl.tables.read import read_table
@@ -46,6 +48,30 @@ def test_both_dialects_and_layouts_give_one_table(read, dialect, listed):
     np.testing.assert_equal(table.numbers("RRU.PrbTotDl", required=False), [10, 11, np.nan])
     times = table.times("time")
     assert set(times.clock_s - times.offset_s) == {datetime(2026, 3, 1, 23, tzinfo=UTC).timestamp()}
+
+
+@pytest.mark.parametrize("dialect", ["32.435", "28.532"])
+@pytest.mark.parametrize("listed", [False, True])
+def test_an_export_as_xml_gives_the_readings_of_its_csv(tmp_path, dialect, listed):
+    (tmp_path / "pm").mkdir()
+    rng, lines = np.random.default_rng(0), ["time,cell,RRU.PrbTotDl"]
+    for hour in range(72):
+        start = datetime(2026, 3, 6) + timedelta(hours=hour)
+        loads = {name: round(rng.uniform(1, 90), 1) for name in ("Süd-1", "007", "NA")}
+        loads |= {"NA": "NIL"} if hour == 30 else {}
+        lines += [f"{start},{name},{load}" for name, load in loads.items()]
+        objects = {f"NRCellDU={name}": [load] for name, load in loads.items()}
+        end = (start + timedelta(hours=1)).isoformat()
+        text = performance_file("S", end, COUNTERS[:1], objects, dialect, listed, 3600)
+        (tmp_path / f"pm/{hour}.xml.gz").write_bytes(gzip.compress(text.encode()))
+    (tmp_path / "clean.csv").write_text("\n".join(lines), encoding="utf-8")
+    columns = {"time": "time", "cell": "cell", "load": COUNTERS[0]}
+    clean, found = (
+        read_counters(Counters(file=tmp_path / name, columns=columns, load_unit="percent"))
+        for name in ("clean.csv", "pm")
+    )
+    assert (found.names, found.clock.start_s) == (clean.names, clean.clock.start_s)
+    np.testing.assert_array_equal(found.load, clean.load)
 
 
 def test_subfolders_gzip_and_zip_are_one_table(tmp_path):

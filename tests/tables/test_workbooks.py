@@ -96,3 +96,14 @@ def test_the_end_of_a_day_is_the_next_midnight(saved, end, shown_as):
     rows = [["date", "end"], [date(2026, 3, 2), timedelta(hours=23)], [date(2026, 3, 2), end]]
     path = saved(lambda book: setattr(book["s"]["B3"], "number_format", shown_as), s=rows)
     assert np.diff(read_table(path).times("date", "end").clock_s) == 3600
+
+
+def test_rows_of_nothing_but_unsaved_formulas_are_not_taken_for_empty(saved):
+    with pytest.raises(TableError, match="cell B4"):
+        read_table(saved(s=[*LOADS, ["=A3", "=B3"]])).numbers("load")
+
+
+def test_hidden_rows_are_read_and_reported(saved):
+    table = read_table(saved(lambda b: setattr(b["s"].row_dimensions[2], "hidden", True), s=LOADS))
+    assert table.texts("cell") == ["a", "b"]
+    assert "1 row hidden" in table.doubts[0]

@@ -9,7 +9,6 @@ from greenctl.scenario.models.bands import Band
 from greenctl.support.wording import listed, quoted
 from greenctl.tables.errors import TableError
 from greenctl.tables.layout import header_key
-from greenctl.tables.numbers import is_missing
 
 _TECHNOLOGIES = {
     "lte": r"lte|4g|e-?utra|^[lb]\W?\d",
@@ -95,10 +94,6 @@ def pick_carrier(row: RowBand, carriers: Sequence[Carrier]) -> Carrier | None:
         )
         raise TableError(message, hint, "table-column")
     return next(iter(found), None)
-
-
-def without_blanks(text: str) -> str:
-    return "" if is_missing(text) else text.removesuffix(".0")
 
 
 def _technology(text: str) -> str | None:

@@ -51,7 +51,8 @@ def read_site_list(sites: SiteList, request: Request) -> Reading:
 def _read_once(settings: str, stamps: Stamps, request: Request) -> Reading:
     sites = SiteList.model_validate_json(settings)
     table, columns, sample = open_site_list(sites)
-    source, warnings = str(table.path), list[Problem]()
+    source, hint = str(table.path), "delete rows that do not belong, or choose rows with `where`"
+    warnings = [Problem("site-list-rows", _FILE, text, hint, "warning") for text in table.doubts]
     rows: Iterable[Row] = read_rows(table, columns, sites)
     picked: dict[RowBand, Carrier | None] = {}
     if headers := [*columns.get("earfcn", ()), *columns.get("band", ())]:

@@ -2,20 +2,21 @@
 
 import math
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from greenctl.radio.geometry import length
 from greenctl.radio.sectors import Sector
-from greenctl.radio.site_lists.bands import RowBand, without_blanks
+from greenctl.radio.site_lists.bands import RowBand
 from greenctl.radio.site_lists.columns import Columns
 from greenctl.radio.site_lists.positions import positions_m
 from greenctl.scenario.models.layout import SiteList
 from greenctl.support.arrays import Floats
 from greenctl.tables.choice import words
 from greenctl.tables.errors import TableError
+from greenctl.tables.numbers import is_missing
 from greenctl.tables.table import Table
 
 _STEEPEST_USUAL_DEG = 20
@@ -43,11 +44,10 @@ def read_rows(table: Table, columns: Columns, sites: SiteList) -> Iterator[Row]:
         raise TableError(f"{table.path} has no site within {sites.within_m:,g} m", nearest)
     table, position = replace(table, frame=table.frame.filter(inside)), position[inside]
 
-    def texts(key: str) -> list[str]:
+    def texts(key: str, read: Callable[[Table, str], list[str]] = _texts) -> list[str]:
         """Return each row's first text in the key's columns."""
-        found = [map(without_blanks, table.texts(name)) for name in columns.get(key, ())]
-        rows = zip(*found, [""] * len(table), strict=True)
-        return [next(filter(None, row), "") for row in rows]
+        found = [read(table, name) for name in columns.get(key, ())]
+        return [next(filter(None, row), "") for row in zip(*found, [""] * len(table), strict=True)]
 
     site, cell = (
         table.texts(columns[key][0]) if key in columns else [""] * len(table)
@@ -55,7 +55,7 @@ def read_rows(table: Table, columns: Columns, sites: SiteList) -> Iterator[Row]:
     )
     if "opencellid id" in columns:
         site, position = _opencellid_sites(table, columns, position)
-    bands = map(RowBand, texts("earfcn"), texts("band"), texts("rat"))
+    bands = map(RowBand, texts("earfcn", _channels), texts("band"), texts("rat"))
     antennas = np.column_stack(
         [
             position,
@@ -68,6 +68,19 @@ def read_rows(table: Table, columns: Columns, sites: SiteList) -> Iterator[Row]:
         x, y, *rest = values.tolist()
         given = (None if math.isnan(value) else value for value in rest)
         yield Row(Sector(name, site_name, x, y, *given), band)
+
+
+def _texts(table: Table, name: str) -> list[str]:
+    return ["" if is_missing(text) else text.removesuffix(".0") for text in table.texts(name)]
+
+
+def _channels(table: Table, name: str) -> list[str]:
+    """Return channel numbers as plain digits. A column with other text is left as it is."""
+    try:
+        numbers = table.numbers(name, required=False, whole=True).tolist()
+    except TableError:
+        return _texts(table, name)
+    return ["" if math.isnan(number) else f"{number:.0f}" for number in numbers]
 
 
 def _azimuths(table: Table, columns: Columns) -> Floats:

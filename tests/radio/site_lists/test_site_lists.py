@@ -55,6 +55,7 @@ def sheet(headers, low, mid, high):
     [
         ("EARFCN", "6400", "1300", "636666"),
         ("earfcndl;earfcnul;arfcnDL", "6400.0;24400;", "1300.0;19300;", ";;636666"),
+        ("EARFCN", "6,400", "1,300", "636,666"),
         ("Band", "B20", "Band 3", "n78"),
         ("Freq Band", "L800", "LTE1800", "NR3500"),
         ("Band", "L08", "L18", "N35"),
