@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from zoneinfo import ZoneInfo
 
 import polars as pl
 
@@ -64,9 +65,19 @@ def _plain(column: pl.Series) -> pl.Series | None:
         ahead = f"{hours[0].strip('+')}{hours[1:]}h{minutes}m"
         clock = column.to_physical().cast(pl.Datetime(kind.time_unit)).dt.offset_by(ahead)
         return clock.dt.to_string(f"%F %T%.f{hours}:{minutes}")
+    if isinstance(kind, pl.Datetime) and kind.time_zone and not _is_known(kind.time_zone):
+        return column.to_physical().cast(pl.Datetime(kind.time_unit, "UTC"))
     if kind.is_numeric() or kind.is_temporal():
         return column
     try:
         return None if kind.is_nested() else column.cast(pl.String)
     except pl.exceptions.PolarsError:
         return None
+
+
+def _is_known(zone: str) -> bool:
+    try:
+        ZoneInfo(zone)
+    except (KeyError, ValueError, OSError):
+        return False
+    return True

@@ -65,7 +65,9 @@ class _Collector:
 
     def flush(self, source: Path, batch: _Batch) -> None:
         schema = _KEYS | dict.fromkeys(batch.columns, pl.String)
-        self.frames.append(pl.DataFrame(batch.rows, schema, orient="row"))
+        # A comma parts the bins of a distribution, and must not pass for a decimal comma.
+        texts = pl.col(batch.columns).replace("NIL", None).str.replace_all(",", ", ", literal=True)
+        self.frames.append(pl.DataFrame(batch.rows, schema, orient="row").with_columns(texts))
         self.rows += len(batch.rows)
         refuse_too_many(source, self.rows)
         batch.rows.clear()

@@ -50,14 +50,16 @@ class Group:
 def measured_values(path: Path, blocks: Iterator[bytes]) -> Iterator[tuple[Group, Element]]:
     """Yield each measValue with its group."""
     info = data = group = None
-    owner = ("", "")
+    owner = sender = ("", "")
     try:
         for value in _values(path, blocks):
             if group is None or value.getparent() is not info:
+                if group is None:
+                    sender = _sender(value.getroottree().getroot())
                 info = value.getparent()
                 if info.getparent() is not data:
                     data = info.getparent()
-                    owner = _managed_element(data)
+                    owner = _managed_element(data, *sender)
                 group = _group(path, info, *owner)
             yield group, value
     except etree.XMLSyntaxError as error:
@@ -135,20 +137,19 @@ def _other_xml(path: Path, cause: str) -> TableError:
     return TableError(f"{path} {cause}, not a 3GPP performance file", hint, "table-file")
 
 
-def _managed_element(data: Element) -> tuple[str, str]:
+def _sender(root: Element) -> tuple[str, str]:
+    """Return what a file's header puts before every distinguished name, and its sender's name."""
+    header = next(root.iterchildren("{*}fileHeader"), root)
+    sender = next(header.iterchildren("{*}fileSender"), header)
+    return header.get("dnPrefix", ""), sender.get("localDn") or sender.get("senderName", "")
+
+
+def _managed_element(data: Element, prefix: str, sender: str) -> tuple[str, str]:
     """Return the distinguished name and the label of a measData's element, or else the sender's."""
-    if data is None:
-        return "", ""
-    element = next(data.iterchildren("{*}managedElement", "{*}measEntity"), None)
-    name, label = (
-        (element is not None and element.get(key)) or "" for key in ("localDn", "userLabel")
-    )
-    if not name:
-        header = next(data.itersiblings("{*}fileHeader", preceding=True), None)
-        if header is not None:
-            sender = next(header.iterchildren("{*}fileSender"), header)
-            stated = sender.get("localDn") or sender.get("senderName")
-            name = stated or ("" if label else header.get("dnPrefix", ""))
+    element = next(data.iterchildren("{*}managedElement", "{*}measEntity"), data)
+    name, label = element.get("localDn") or sender, element.get("userLabel", "")
+    if "=" in name or not (name or label):
+        name = f"{prefix},{name}".strip(",")
     return name, label
 
 

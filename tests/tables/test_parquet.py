@@ -41,7 +41,9 @@ def test_another_type_matters_only_if_its_column_is_used(tmp_path, value):
         table.numbers("x")
 
 
-@pytest.mark.parametrize(("zone", "ahead_s"), [(b"+05:30", 19800), (b"-03:30", -12600)])
+@pytest.mark.parametrize(
+    ("zone", "ahead_s"), [(b"+05:30", 19800), (b"-03:30", -12600), (b"Nozone", 0)]
+)
 def test_a_zone_may_be_an_offset(tmp_path, zone, ahead_s):
     moment, path = datetime(2026, 3, 2, tzinfo=UTC), tmp_path / "t.parquet"
     # polars cannot write such a zone, so a name of the same length is replaced in the schema.

@@ -117,6 +117,12 @@ def test_cells_get_the_shortest_names_that_tell_them_apart(read, objects, names)
     assert read(*files).texts("cell") == names
 
 
+def test_stations_may_differ_only_in_the_prefix_of_their_names(read):
+    text = xml({"ManagedElement=1,ENodeBFunction=1,EUtranCellFDD=1": [1, 2]}, "1")
+    files = (text.replace("<fileHeader", f'<fileHeader dnPrefix="MeContext={n}"') for n in "AB")
+    assert read(*files).texts("cell") == ["A/1", "B/1"]
+
+
 def test_the_standards_own_names_serve_as_columns(read):
     table = read(xml(cells("A1")), columns=["endTime", "measObjLdn", COUNTERS[0]])
     assert table.texts("endTime") == [END]
@@ -138,6 +144,7 @@ def test_only_a_read_of_all_columns_stops_at_a_sample(read, monkeypatch):
         (xml(listed=True).replace("10 1", "10"), "has 1 results for 2 counters"),
         (xml().replace("PT900S", "soon"), "is not a period"),
         (xml().replace(">10<", ">12<"), "`RRU.PrbTotDl` of `A1` at .* as both `10` and `12`"),
+        (xml({"NRCellDU=B": ["12,5", 1]}), "`12, 5` is not a number"),
         (xml({"NRCellDU=B": ["high", 1]}), r"A1\.xml, column `RRU.PrbTotDl`: `high` is not a"),
     ],
 )

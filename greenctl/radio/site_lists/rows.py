@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 
 import numpy as np
+import polars as pl
 
 from greenctl.radio.geometry import length
 from greenctl.radio.sectors import Sector
@@ -16,6 +17,7 @@ from greenctl.scenario.models.layout import SiteList
 from greenctl.support.arrays import Floats
 from greenctl.tables.choice import words
 from greenctl.tables.errors import TableError
+from greenctl.tables.layout import header_key
 from greenctl.tables.numbers import is_missing
 from greenctl.tables.table import Table
 
@@ -24,6 +26,7 @@ _LOWEST_ANTENNA_M = 1.5
 _M_PER_FOOT = 0.3048
 _CELLS_PER_ENODEB = 256
 _DEGREES = r"(?i)\s*(°|º|deg(rees)?)\s*$"
+_BETWEEN_NUMBERS = r"(?<=[\d°])(?:\s*[/;|]\s*|, )(?=-?\d)"
 _OMNI = r"(?i)^\s*(omni\w*|nd)\s*$"
 _LENGTH = r"(?i)\s*(m|ft|feet)\s*$"
 
@@ -37,6 +40,7 @@ class Row:
 
 def read_rows(table: Table, columns: Columns, sites: SiteList) -> Iterator[Row]:
     """Yield the rows within `within_m`, in the table's order."""
+    table = _row_for_each_azimuth(table, columns)
     position = positions_m(table, columns, sites)
     inside = length(position) <= (sites.within_m or math.inf)
     if not inside.any():
@@ -53,6 +57,10 @@ def read_rows(table: Table, columns: Columns, sites: SiteList) -> Iterator[Row]:
         table.texts(columns[key][0]) if key in columns else [""] * len(table)
         for key in ("name", "cell")
     )
+    # A sheet that was saved from merged cells names a site in its first row only.
+    places = list(map(tuple, position.tolist()))
+    named = {place: name for place, name in zip(places, site, strict=True) if name}
+    site = [name or named.get(place, "") for place, name in zip(places, site, strict=True)]
     if "opencellid id" in columns:
         site, position = _opencellid_sites(table, columns, position)
     bands = map(RowBand, texts("earfcn", _channels), texts("band"), texts("rat"))
@@ -68,6 +76,28 @@ def read_rows(table: Table, columns: Columns, sites: SiteList) -> Iterator[Row]:
         x, y, *rest = values.tolist()
         given = (None if math.isnan(value) else value for value in rest)
         yield Row(Sector(name, site_name, x, y, *given), band)
+
+
+def _row_for_each_azimuth(table: Table, columns: Columns) -> Table:
+    """Repeat a row with azimuths such as `0/120/240`. Its heights and tilts may be listed alike."""
+    if "azimuth_deg" not in columns:
+        return table
+    names = [
+        name for key in ("azimuth_deg", "height_m", "tilt_deg") for name in columns.get(key, ())
+    ]
+    parts = [[re.split(_BETWEEN_NUMBERS, text) for text in table.texts(name)] for name in names]
+    counts = list(map(len, parts[0]))
+    if max(counts) == 1:
+        return table
+    frame = table.frame[np.repeat(np.arange(len(table)), counts)]
+    for name, rows in zip(names, parts, strict=True):
+        values = []
+        for row, (listed, count) in enumerate(zip(rows, counts, strict=True)):
+            if len(listed) not in (1, count):
+                raise table.error(row, name, f"is not a value for each of {count} azimuths")
+            values += listed * (count // len(listed))
+        frame = frame.with_columns(pl.Series(str(table.positions[header_key(name)]), values))
+    return replace(table, frame=frame)
 
 
 def _texts(table: Table, name: str) -> list[str]:

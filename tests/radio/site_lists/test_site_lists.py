@@ -1,4 +1,5 @@
 import math
+from dataclasses import astuple
 
 import pytest
 
@@ -127,6 +128,19 @@ def test_cell_ids_that_repeat_across_sites_get_the_sites_name(scenario_of):
     rows = "".join(f"{s},1,48.{n},11,0,3\n" for n, s in enumerate("AB"))
     cells = cells_of(scenario_of("Site,Cell ID,Lat,Lon,Azimuth,Band\n" + rows))
     assert [cell.name for cell in cells] == ["A-1", "B-1"]
+
+
+def test_a_row_may_list_its_sites_sectors(scenario_of):
+    text = "Site,Lat,Lon,Azimuths,Height,Tilt\nA,48,11,0/120/240,30,2/4/6\n,48,11,60,20,1\n"
+    found = [(c.name, *astuple(c.sector)[-3:]) for c in cells_of(scenario_of(text))]
+    assert found == [
+        ("A-1", 0, 30, 2),
+        ("A-2", 120, 30, 4),
+        ("A-3", 240, 30, 6),
+        ("A-4", 60, 20, 1),
+    ]
+    with pytest.raises(ProblemsFound, match="`2/4` is not a value for each of 3 azimuths"):
+        cells_of(scenario_of(text.replace("2/4/6", "2/4")))
 
 
 def test_near_azimuths_are_one_sector(scenario_of):
