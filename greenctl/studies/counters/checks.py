@@ -8,6 +8,7 @@ import numpy as np
 from greenctl.scenario.models.scenario import Scenario
 from greenctl.studies.counters.calibration.meters import ENERGY_ELSEWHEN, read_meters
 from greenctl.studies.counters.planning.fleet import Fleet, compile_fleet
+from greenctl.studies.counters.planning.windows import previous_windows
 from greenctl.support.problems import KeyPath, Problem, ProblemsFound
 from greenctl.support.wording import counted, listed
 
@@ -17,6 +18,7 @@ def check(scenario: Scenario) -> Iterator[Problem]:
     fleet = compile_fleet(scenario)
     yield from fleet.inventory.warnings
     yield from _assumed(fleet)
+    previous_windows(fleet)
     yield from _warnings(fleet)
     if scenario.measured_energy is not None:
         try:
@@ -41,7 +43,7 @@ def _assumed(fleet: Fleet) -> Iterator[Problem]:
 
 
 def _warnings(fleet: Fleet) -> Iterator[Problem]:
-    readings, hardware = fleet.readings, fleet.hardware
+    readings = fleet.readings
     if readings.holdout_start == 0:
         message = "the held-out days take up the whole export, so there are none to train on"
         hint = "export more days, or lower `holdout_days`"
@@ -55,7 +57,23 @@ def _warnings(fleet: Fleet) -> Iterator[Problem]:
     if radios := sorted(name for name in used if fleet.scenario.radios[name].off_w is None):
         message = f"carriers that are already off count as muted: no `off_w` in {listed(radios)}"
         yield Problem("needs-off-power", ("counters", "blank"), message, None, "warning")
-    has_levers = hardware.top.any() or len(hardware.covers.items)
-    if not has_levers and fleet.scenario.measured_energy is None:
+    if fleet.scenario.qos.min_throughput_mbps is not None:
+        yield from _throughput_warnings(fleet)
+    if fleet.counters.minimize == "cost" and fleet.rates.price_per_kwh is None:
+        message = "`minimize: cost` needs `tariff.price_per_kwh`"
+        yield Problem("needs-price", ("counters", "minimize"), message)
+    if not len(fleet.switchable) and fleet.scenario.measured_energy is None:
         message = "no cell has a `sleep_table` or `covered_by`, so nothing can be switched off"
         yield Problem("nothing-to-switch", ("counters",), message, None, "warning")
+
+
+def _throughput_warnings(fleet: Fleet) -> Iterator[Problem]:
+    key = ("qos", "min_throughput_mbps")
+    if fleet.throughput is None:
+        message = "plans from counters cannot keep this limit without the users' throughput"
+        hint = "name its column as `counters.columns.throughput_mbps`"
+        yield Problem("needs-throughput", key, message, hint, "warning")
+    elif len(unknown := fleet.switchable[np.isnan(fleet.throughput.slope[fleet.switchable])]):
+        names = listed([fleet.names[cell] for cell in unknown])
+        message = f"the training days show too little throughput for {names}, so no plan loads them"
+        yield Problem("needs-throughput", key, message, None, "warning")

@@ -4,7 +4,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from greenctl.studies.counters.ingest.grid import averaged, known_mean
-from greenctl.studies.counters.planning.fleet import OFF, Fleet
+from greenctl.studies.counters.planning.fleet import Fleet
+from greenctl.studies.counters.planning.hardware import OFF
 from greenctl.studies.counters.planning.scoring import SHORT, UNSCORED, Score
 from greenctl.studies.counters.plot_data import CounterPlotData, HourMap, LoadSeries, Values
 

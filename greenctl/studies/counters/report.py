@@ -187,7 +187,7 @@ class RiskPoint(Part):
 
 
 class DayByDay(Part):
-    """For a short export: each day scored under the standing plan from the days before it."""
+    """For a short export: each of its later days, under a plan made from the days before it."""
 
     days: int
     saving_pct: float
@@ -229,7 +229,7 @@ class CounterReport(Report):
     off_all_day: list[str] | None = None
     """Carriers that the standing plan never switches on."""
     kept_on: dict[str, str] | None = None
-    """Cells that the inventory keeps on, with the reason."""
+    """Why carriers are in no window: the inventory's reason, harm, the uplink or throughput."""
     changes: list[PlanChange] | None = None
     """In windows.csv since the last run, where one is known."""
     day_by_day: DayByDay | None = None

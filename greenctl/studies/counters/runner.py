@@ -11,131 +11,183 @@ from greenctl.reporting.outcome import FIGURES, Outcome
 from greenctl.reporting.report import Timing
 from greenctl.reporting.saved_run import SavedRun
 from greenctl.scenario.differences import differences
+from greenctl.scenario.models.plans import PlanForm
 from greenctl.scenario.models.scenario import Scenario
+from greenctl.studies.counters import findings
+from greenctl.studies.counters.forecast.forms import Forms
 from greenctl.studies.counters.forecast.model import is_readable
-from greenctl.studies.counters.forecast.plan import run_forecast
 from greenctl.studies.counters.forecast.policy import POLICY_FILE, CounterPolicy
 from greenctl.studies.counters.forecast.training import train
 from greenctl.studies.counters.ingest.clock import DAY_S, step_text
-from greenctl.studies.counters.ingest.outages import SILENT_H, silent_at_end
-from greenctl.studies.counters.planning.backtest import Backtester
+from greenctl.studies.counters.planning import windows
+from greenctl.studies.counters.planning.backtest import Backtester, Yearly, totals
 from greenctl.studies.counters.planning.baselines import Baselines
-from greenctl.studies.counters.planning.exports import cells_csv, schedule_csv, thresholds_csv
+from greenctl.studies.counters.planning.exports import cells_csv, schedule_csv
 from greenctl.studies.counters.planning.fleet import Fleet, compile_fleet
-from greenctl.studies.counters.planning.planner import Plan
+from greenctl.studies.counters.planning.ranges import assumptions, saving_range
+from greenctl.studies.counters.planning.routines import Routines
+from greenctl.studies.counters.planning.scoring import Score
+from greenctl.studies.counters.planning.threshold_files import threshold_files
+from greenctl.studies.counters.planning.users import user_impact
 from greenctl.studies.counters.plotting import counter_plot_data
-from greenctl.studies.counters.report import CounterReport, ForecastTraining
+from greenctl.studies.counters.report import (
+    CounterBaseline,
+    CounterReport,
+    ExistingSavings,
+    ForecastTraining,
+)
 from greenctl.studies.counters.study import CountersStudy
 from greenctl.support.problems import InputError, Problem, ProblemsFound
 from greenctl.support.progress import Progress, silent
-from greenctl.support.wording import listed
 
-_THRESHOLDS_FILE = "thresholds.csv"
+_FORMS: tuple[PlanForm, ...] = ("standing", "day-ahead", "live")
 _TRAINED_ON = {
     **dict.fromkeys(("radios", "bands", "sleep_tables", "cells"), True),
-    "qos": {"max_shortfall_pct", "max_load_pct"},
+    "qos": {"max_shortfall_pct", "max_load_pct", "min_throughput_mbps"},
     "counters": {
         *("file", "inventory", "load_unit", "blank", "zero", "cell"),
-        *("min_dwell_min", "protected_hours"),
+        *("min_dwell_min", "protected_hours", "windows"),
     },
 }
 
 
 def evaluate(scenario: Scenario, policy: str | SavedRun, progress: Progress = silent) -> Outcome:
-    """Backtest a fixed policy or a saved forecast."""
-    run = _Backtest(scenario, progress)
-    if isinstance(policy, SavedRun):
-        saved = _saved_policy(policy, run.fleet)
-        run.warnings += _warnings(policy, saved, run.fleet)
-        return run.of_forecast(policy.report.policy, saved)
-    if policy == "tuned-threshold":
-        run.files[_THRESHOLDS_FILE] = thresholds_csv(run.fleet, run.baselines.tuned_rule)
-    return run.of_plan(policy, run.baselines.plan(policy))
+    """Backtest a fixed policy, or plan anew with a saved forecast."""
+    run = _Run(scenario, progress)
+    fleet = run.fleet
+    if not isinstance(policy, SavedRun):
+        if policy == "tuned-threshold":
+            run.files |= threshold_files(fleet, run.baselines.tuned_rule)
+        score = run.score_of(policy)
+        return run.outcome(policy, score, run.summary(score))
+    saved = _saved_policy(policy, fleet)
+    run.warnings += _warnings(policy, saved, fleet)
+    if "plan" in fleet.counters.model_fields_set:
+        saved = saved.model_copy(update={"plan": fleet.counters.plan})
+    if saved.version == 1:
+        saved, _ = train(fleet, run.routines, progress, saved)
+    if run.previous is None and windows.WINDOWS in policy.files:
+        policy.read(windows.WINDOWS)  # Refuses a file that has changed.
+        run.previous = windows.read_windows(policy.folder / windows.WINDOWS)
+    return run.of_forecast(policy.report.policy, saved)
 
 
 def optimize(scenario: Scenario, algo: str, progress: Progress = silent) -> Outcome:
-    """Train a forecast on the training days, and backtest it beside the fixed policies."""
-    run = _Backtest(scenario, progress)
+    """Train forecasts on the training days, and backtest their plans beside the fixed policies."""
+    run = _Run(scenario, progress)
     readings = run.fleet.readings
     if readings.holdout_start == 0:
         message = "there is nothing to train on: the held-out days take up the whole export"
         hint = "export more days, or lower `holdout_days`"
         raise ProblemsFound(Problem("no-training-days", ("counters",), message, hint))
     began = time.perf_counter()
-    trained = train(run.fleet, progress)
+    policy, fitted = train(run.fleet, run.routines, progress)
     training = ForecastTraining(
         seconds=time.perf_counter() - began,
-        steps=trained.rows,
-        model=trained.policy.model,
+        steps=fitted.rows,
+        model=policy.model,
         days=readings.holdout_start * readings.clock.step_s / DAY_S,
-        validation_shortfall_pct=trained.validation_shortfall_pct,
+        validation_shortfall_pct=fitted.validation_shortfall_pct,
     )
     run.began += training.seconds
     baselines = {}
     for done, name in enumerate(CountersStudy.policies):
         progress("Baselines", done / len(CountersStudy.policies), name)
-        baselines[name] = run.tester.summary(run.tester.score(run.baselines.plan(name)))
+        baselines[name] = run.summary(run.score_of(name))
     progress("Baselines", 1, "")
-    run.files[_THRESHOLDS_FILE] = thresholds_csv(run.fleet, run.baselines.tuned_rule)
-    return run.of_forecast(algo, trained.policy, training=training, baselines=baselines)
+    return run.of_forecast(algo, policy, training=training, baselines=baselines)
 
 
-class _Backtest:
+class _Run:
     """Gathers one run's report and files."""
 
     def __init__(self, scenario: Scenario, progress: Progress) -> None:
         self.began, self.progress = time.perf_counter(), progress
-        self.fleet = compile_fleet(scenario)
-        self.baselines = Baselines(self.fleet)
-        self.tester = Backtester(self.fleet, self.baselines)
+        self.fleet = fleet = compile_fleet(scenario)
+        self.baselines, self.routines = Baselines(fleet), Routines(fleet)
+        self.tester = Backtester(fleet, fleet.readings.holdout_start)
+        if not self.tester.scored.any():
+            message = "no cell has a reading on the held-out days that can be scored"
+            raise ProblemsFound(Problem("nothing-to-score", ("counters",), message))
+        self.previous = windows.previous_windows(fleet)
         self.files: dict[str, bytes] = {}
         self.warnings: list[str] = []
+        self._foresight_w = self.tester.power_w(self.score_of("foresight"))
+
+    def score_of(self, policy: str) -> Score:
+        return self.tester.score(self.baselines.plan(policy), wakes_all=policy == "no-sleep")
+
+    def summary(self, score: Score, yearly: Yearly | None = None) -> CounterBaseline:
+        return self.tester.summary(score, self._foresight_w, yearly)
 
     def of_forecast(self, name: str, policy: CounterPolicy, **parts: Any) -> Outcome:
-        fleet, per_day = self.fleet, self.fleet.readings.clock.per_day
-        self.progress("Backtest", 0, "a day ahead")
-        planned = run_forecast(fleet, policy, day_ahead=True)
-        ahead, unplanned = planned.plan, np.isnan(planned.need[:, -per_day:]).mean()
-        day_ahead = self.tester.summary(self.tester.score(ahead[:, :-per_day]))
-        self.files["schedule.csv"] = schedule_csv(fleet, ahead[:, -per_day:])
+        fleet, tester, chosen = self.fleet, self.tester, policy.plan
+        forms = Forms(fleet, self.routines, policy)
+        # The chosen form comes last, so that only its arrays are kept.
+        for done, form in enumerate(sorted(_FORMS, key=chosen.__eq__)):
+            self.progress("Backtest", done / (len(_FORMS) + 1), form)
+            planned = forms.held_out(form)
+            score = tester.score(planned.plan)
+            yearly = findings.standing_year(fleet, forms, tester) if form == "standing" else None
+            own = parts[form.replace("-", "_")] = self.summary(score, yearly)
+        self.progress("Backtest", len(_FORMS) / (len(_FORMS) + 1), "other margins")
+        rows, self.files[windows.WINDOWS] = windows.write_windows(fleet, forms.standing.plan)
+        self.files["schedule.csv"] = schedule_csv(fleet, forms.next_day.plan)
         self.files[POLICY_FILE] = policy.model_dump_json().encode()
-        self.progress("Backtest", 0.5, "a period ahead")
-        live = run_forecast(fleet, policy, day_ahead=False)
+        self.files |= threshold_files(fleet, self.baselines.tuned_rule)
+        kept, cut_short = findings.harmless_routines(fleet, self.routines, forms)
+        self.warnings += findings.warnings(fleet, forms, chosen, cut_short)
+        parts["day_by_day"], spread = findings.day_by_day(fleet, forms, chosen) or (None, None)
+        if forms.models[chosen] is not None:
+            parts["risk_curve"] = findings.risk_curve(tester, forms, chosen, score, own)
+        if self.previous is not None:
+            parts["changes"] = windows.changes(self.previous, rows)
+            self.files["changes.csv"] = windows.changes_csv(parts["changes"])
+        served = score.served[fleet.switchable]
+        unplanned = np.isnan(planned.need[fleet.switchable]) & served
+        parts["full_capacity_pct"] = 100 * unplanned.sum() / max(served.sum(), 1)
+        parts |= findings.carriers(fleet, self.routines, forms)
+        if self.routines.harmful:
+            own = own.model_copy(update={"qos": own.qos.model_copy(update={"met": False})})
         self.progress("Backtest", 1, "")
-        if policy.next_period is None or policy.day_ahead is None:
-            what = "every cell" if policy.next_period is None else "the day-ahead schedule"
-            self.warnings.append(
-                f"the training days are too few to show that the limit holds, so {what} stays at"
-                " full capacity: export more days or more cells"
-            )
-        elif unplanned > 0.5:
-            self.warnings.append(
-                "most cells have too little recent history to plan the next day, so schedule.csv"
-                " keeps them at full capacity: export the last week or more"
-            )
-        if silent := [fleet.names[cell] for cell in np.flatnonzero(silent_at_end(fleet))]:
-            self.warnings.append(
-                f"no load is reported in the export's last {SILENT_H} hours for {listed(silent)},"
-                " so schedule.csv shuts no carrier down onto those cells"
-            )
-        return self.of_plan(name, live.plan, live.need, day_ahead=day_ahead, **parts)
+        details = {"need": planned.need, "yearly": yearly, "spread_pct": spread, "kept": kept}
+        return self.outcome(name, score, own, plan=chosen, **details, **parts)
 
-    def of_plan(
-        self, name: str, plan: Plan, need: NDArray[np.float32] | None = None, **parts: Any
+    def outcome(
+        self,
+        name: str,
+        score: Score,
+        own: CounterBaseline,
+        need: NDArray[np.float32] | None = None,
+        yearly: Yearly | None = None,
+        spread_pct: float | None = None,
+        kept: list[str] | None = None,
+        **parts: Any,
     ) -> Outcome:
-        fleet, score = self.fleet, self.tester.score(plan)
-        if need is not None:
-            served = score.served
-            parts["full_capacity_pct"] = 100 * np.isnan(need[served]).sum() / max(served.sum(), 1)
+        fleet, tester = self.fleet, self.tester
+        yearly = tester.yearly(score) if yearly is None else yearly
+        spread_pct = tester.half_width_pct(score) if spread_pct is None else spread_pct
+        users, by_cell = user_impact(fleet, score)
+        if fleet.demand.was_off.any() or self.routines.harmful:
+            parts["existing"] = ExistingSavings(
+                saving_pct=tester.existing_saving_pct(),
+                kept=kept or [],
+                harmful=self.routines.harmful,
+            )
         report = CounterReport(
             scenario=fleet.scenario.name,
             policy=name,
             seed=fleet.scenario.simulation.seed,
+            energy=own.energy,
+            qos=own.qos.model_copy(update={"throughput_loss_pct": users and users.median_loss_pct}),
+            backtest=own.backtest,
+            range=saving_range(fleet, tester, score, totals(yearly), spread_pct),
+            users=users,
             export=fleet.readings.quality,
-            held_out=self.tester.held_out(),
-            cells=self.tester.cells(score),
+            held_out=tester.held_out(),
+            cells=dict(tester.cells(score, yearly | by_cell)),
+            assumptions=assumptions(fleet) or None,
             warnings=self.warnings or None,
-            **dict(self.tester.summary(score)),
             **parts,
             timing=Timing(seconds=time.perf_counter() - self.began),
         )
@@ -150,7 +202,8 @@ def _saved_policy(run: SavedRun, fleet: Fleet) -> CounterPolicy:
         policy = CounterPolicy.model_validate_json(run.read(POLICY_FILE))
     except ValueError:
         raise InputError(f"{subject} is damaged: {POLICY_FILE} is not a forecast") from None
-    if not all(is_readable(model) for model in (policy.next_period, policy.day_ahead) if model):
+    ahead = (policy.standing, policy.day_ahead) if policy.version > 1 else ()
+    if not (is_readable(policy.next_period, False) and all(is_readable(m, True) for m in ahead)):
         raise InputError(f"{subject} has a forecast that needs a later greenctl")
     step_s = fleet.readings.clock.step_s
     if policy.step_s != step_s:

@@ -35,7 +35,9 @@ class CountersStudy(Study):
     baseline = "as-operated"
     bounds = ("foresight",)
     trade_off = shortfall_trade_off(follows_limit="cart")
-    snapshot = SnapshotPlan(("foresight",), ("qos.shortfall_pct", "qos.worst_cell_shortfall_pct"))
+    snapshot = SnapshotPlan(
+        ("foresight",), ("qos.shortfall_pct", "qos.worst_cell_shortfall_pct"), algos=algos
+    )
 
     def is_in(self, scenario: Scenario) -> bool:
         return scenario.counters is not None

@@ -8,6 +8,7 @@ from rich.text import Text
 
 from greenctl.reporting.amounts import percent
 from greenctl.reporting.console import BAD, CAUTION, FAINT, GOOD, plain, table
+from greenctl.reporting.verdicts import Standing, better_baseline
 from greenctl.studies.counters.report import CounterBaseline, CounterReport
 from greenctl.support.wording import counted
 
@@ -16,49 +17,94 @@ _MOST_NAMED = 4
 
 def render(report: CounterReport) -> RenderableType:
     """Return the report, verdict first. It is as long for a fleet as for one cell."""
-    return Group(*_verdict(report), Text(), _policies(report), Text(), *_details(report))
+    evidence = _policies(report), Text(), *_findings(report), *_details(report)
+    return Group(*_verdict(report), Text(), *evidence)
 
 
 def _verdict(report: CounterReport) -> Iterator[Text]:
     energy, qos, backtest = report.energy, report.qos, report.backtest
-    saved = [f"{backtest.saved_kwh:,.1f} kWh"]
-    if backtest.saved_cost is not None:
-        saved.append(f"{backtest.saved_cost:,.2f} {energy.currency or 'in cost'}")
-    if backtest.saved_co2_kg is not None:
-        saved.append(f"{backtest.saved_co2_kg:,.1f} kg of CO2")
     held_out, days = report.held_out, report.held_out.days
     span = f"{days:.3g} held-out day{'' if days == 1 else 's'}"
     if held_out.unscored_periods:
         share = held_out.scored_periods / (held_out.scored_periods + held_out.unscored_periods)
         span = f"the {min(share, 0.999):.1%} of {span} that could be scored"
-    saving = (
-        f"{report.policy} saves {energy.saving_pct:.1f}% against as-operated:"
-        f" {', '.join(saved)} in {span}"
-    )
+    saved = _amounts(report, backtest.saved_kwh, backtest.saved_cost, backtest.saved_co2_kg, 1)
+    subject = f"the {report.plan} plan" if report.plan else report.policy
+    saving = f"{subject} saves {round(energy.saving_pct, 1) + 0:.1f}% against as-operated"
+    saving += f"{': ' + saved if saved else ''} in {span}"
     yield Text.assemble(plain(f"{report.scenario}: ", "bold"), plain(saving))
-    short = f": short in {percent(qos.shortfall_pct)} of periods (limit {qos.max_shortfall_pct:g}%)"
+    short = f": short in {percent(qos.shortfall_pct)} of periods (limit {qos.max_shortfall_pct:g}%"
+    if interval := qos.shortfall_range_pct:
+        short += f"; 95% interval {interval.low:.2f} to {interval.high:.2f}%"
+    short += ")"
     if qos.congested_pct > qos.max_shortfall_pct:
-        short += f", besides {qos.congested_pct:.2f}% congested with everything on"
+        short += f", besides {qos.congested_pct:.2f}% congested with all that could be on"
+    if not qos.met and qos.shortfall_pct <= qos.max_shortfall_pct:
+        short = f": the network as operated does harm. The plan itself is{short[1:]}"
     yield Text.assemble(("QoS met", GOOD) if qos.met else ("QoS missed", BAD), short)
-    if report.day_ahead and not report.day_ahead.qos.met:
+    yield from _harms(report)
+    if users := report.users:
+        yield plain(
+            f"Users of {counted(users.cells, 'loaded cell')} lose a median"
+            f" {users.median_loss_pct:.0f}% of their throughput then, and at worst"
+            f" {users.worst_loss_pct:.0f}% ({users.worst_cell}). The least expected is"
+            f" {users.least_throughput_mbps:.1f} Mbit/s."
+        )
+    if report.assumptions:
+        within = report.range.saving_pct if report.range else None
+        extent = f", and may be {within.low:.1f} to {within.high:.1f}%" if within else ""
+        yield plain(f"The saving rests on assumed values{extent}.", CAUTION)
+    if report.plan != "standing" and report.day_ahead and not report.day_ahead.qos.met:
         missed = "Planning a day ahead missed the limit, so schedule.csv has a wider margin."
         yield plain(missed, CAUTION)
-    better = [
-        name
+    rules = {
+        name: Standing(other.energy.mean_power_w, other.qos.met)
         for name, other in (report.baselines or {}).items()
-        if name != "foresight" and other.qos.met and other.energy.saving_pct > energy.saving_pct
-    ]
-    if better:
-        yield plain(f"A plain rule saves more within the limit: {', '.join(better)}.", CAUTION)
+        if name not in ("foresight", "no-sleep", "as-operated")
+    }
+    if (better := better_baseline(Standing(energy.mean_power_w, True), rules)) is not None:
+        yield plain(f"A plain rule saves more within the limit: {better}.", CAUTION)
+
+
+def _harms(report: CounterReport) -> Iterator[Text]:
+    harmful = report.existing.harmful if report.existing else {}
+    for name, harm in islice(harmful.items(), _MOST_NAMED):
+        remedy = "The plan keeps it on then." if report.plan else ""
+        yield plain(
+            f"Harm: the {harm.kind} of {name} at {', '.join(harm.hours)} loads"
+            f" {', '.join(harm.overloaded)} up to {harm.peak_load_pct:.0f}%, beyond the limits in"
+            f" {counted(harm.periods, 'period')}. "
+            + (remedy if harm.kind == "shutdown" else "Switch that mode off then."),
+            BAD,
+        )
+    if len(harmful) > _MOST_NAMED:
+        yield plain(f"Harm: {len(harmful) - _MOST_NAMED} more, under `existing` in JSON", BAD)
+
+
+def _amounts(
+    report: CounterReport, kwh: float | None, cost: float | None, co2_kg: float | None, digits: int
+) -> str:
+    parts = (
+        (kwh, digits, "kWh"),
+        (cost, 2 * digits, report.energy.currency or "in cost"),
+        (co2_kg, digits, "kg of CO2"),
+    )
+    return ", ".join(
+        f"{round(value, places) + 0:,.{places}f} {unit}"
+        for value, places, unit in parts
+        if value is not None
+    )
 
 
 def _policies(report: CounterReport) -> RenderableType:
-    own = CounterBaseline(energy=report.energy, qos=report.qos, backtest=report.backtest)
-    policies = {report.policy: own}
-    if report.day_ahead:
-        policies[f"{report.policy}, day ahead"] = report.day_ahead
+    forms = {"standing": report.standing, "day-ahead": report.day_ahead, "live": report.live}
+    own = forms.pop(report.plan or "", None) or CounterBaseline(
+        energy=report.energy, qos=report.qos, backtest=report.backtest
+    )
+    policies = {f"{report.policy}, {report.plan}" if report.plan else report.policy: own}
+    policies |= {f"{report.policy}, {form}": other for form, other in forms.items() if other}
     policies |= report.baselines or {}
-    if not report.export.already_off_periods and report.baselines:
+    if not (report.existing or report.export.already_off_periods) and report.baselines:
         del policies["no-sleep"]  # It is then the same as as-operated.
     columns = {"kWh": "kwh", report.energy.currency or "Cost": "cost", "kg CO2": "co2_kg"}
     columns = {k: field for k, field in columns.items() if getattr(own.backtest, field) is not None}
@@ -68,7 +114,7 @@ def _policies(report: CounterReport) -> RenderableType:
         rows.add_row(
             plain(name, "bold" if policy is own else ""),
             *(f"{getattr(policy.backtest, field):,.0f}" for field in columns.values()),
-            f"{policy.energy.saving_pct:.1f}%",
+            f"{round(policy.energy.saving_pct, 1) + 0:.1f}%",
             "" if share is None else f"{share:.1f}%",
             plain(f"{policy.qos.shortfall_pct:.2f}%")
             if policy.qos.met
@@ -76,6 +122,51 @@ def _policies(report: CounterReport) -> RenderableType:
             f"{policy.backtest.switches_per_cell_day:.1f}",
         )
     return rows
+
+
+def _findings(report: CounterReport) -> Iterator[Text]:
+    backtest, within = report.backtest, report.range and report.range.saved_kwh_per_year
+    year = backtest.saved_kwh_per_year, backtest.saved_cost_per_year, backtest.saved_co2_kg_per_year
+    if saved := _amounts(report, *year, 0):
+        extent = f" (range {within.low:,.0f} to {within.high:,.0f} kWh)" if within else ""
+        yield plain(f"A year of such days saves {saved}{extent}.")
+    if (existing := report.existing) and existing.saving_pct:
+        kept = f" The plan keeps the routine of {_some(existing.kept)}." if existing.kept else ""
+        yield plain(f"Shutdowns in the export already save {existing.saving_pct:.1f}%.{kept}")
+    if report.off_all_day:
+        yield plain(f"Could stay off all day, and does in windows.csv: {_some(report.off_all_day)}")
+    by_reason: dict[str, list[str]] = {}
+    for name, reason in (report.kept_on or {}).items():
+        by_reason.setdefault(reason, []).append(name)
+    for reason, names in islice(by_reason.items(), _MOST_NAMED):
+        yield plain(f"Kept on: {_some(names)} ({reason})")
+    if (users := report.users) and users.moved_loss_pct is not None:
+        yield plain(f"Users who must move lose a median {users.moved_loss_pct:.0f}% of throughput.")
+    if users and users.beyond_seen_pct:
+        beyond = percent(users.beyond_seen_pct)
+        yield plain(
+            f"Throughput is extrapolated beyond the loads seen in {beyond} of those periods."
+        )
+    if rolling := report.day_by_day:
+        yield plain(
+            f"Each of the last {rolling.days} days, planned from the days before it: saves"
+            f" {rolling.saving_pct:.1f}%, short in {percent(rolling.shortfall_pct)}",
+            CAUTION if rolling.shortfall_pct > report.qos.max_shortfall_pct else "",
+        )
+    yield from (plain(sentence, CAUTION) for sentence in report.assumptions or ())
+    if (changes := report.changes) is not None:
+        cells = counted(len({change.cell for change in changes}), "cell")
+        yield plain(f"Since the last plan: {f'{cells} changed' if changes else 'no change'}")
+        for change in changes[:_MOST_NAMED]:
+            before, now = (", ".join(each) or "always on" for each in (change.before, change.now))
+            yield plain(f"  {change.cell}, {change.days} days: {before} -> {now}")
+        if len(changes) > _MOST_NAMED:
+            yield plain(f"  and {len(changes) - _MOST_NAMED} more in changes.csv")
+
+
+def _some(names: list[str]) -> str:
+    more = f" and {len(names) - _MOST_NAMED} more" if len(names) > _MOST_NAMED else ""
+    return ", ".join(names[:_MOST_NAMED]) + more
 
 
 def _details(report: CounterReport) -> Iterator[Text]:
@@ -90,7 +181,7 @@ def _details(report: CounterReport) -> Iterator[Text]:
         yield plain(f"Worst hours: {_top(qos.shortfall_by_hour_pct)}")
     shares = {
         "carriers shut down in {}": report.backtest.shutdown_pct,
-        "congested with everything on in {}": qos.congested_pct,
+        "congested with all that could be on in {}": qos.congested_pct,
         "at full capacity for want of history in {}": report.full_capacity_pct,
     }
     if said := [words.format(f"{pct:.2f}%") for words, pct in shares.items() if pct]:
@@ -105,9 +196,6 @@ def _details(report: CounterReport) -> Iterator[Text]:
             more = ", ..." if len(names) > 2 else ""
             cells.append(f"{len(names):,} {words} ({', '.join(names[:2])}{more})")
     yield plain(f"Cells: {'; '.join(cells)}", FAINT)
-    if (yearly_kwh := report.backtest.saved_kwh_per_year) is not None:
-        yearly = f"Extrapolated from the scored periods, a year's saving is {yearly_kwh:,.0f} kWh."
-        yield plain(yearly, FAINT)
 
 
 def _export(report: CounterReport) -> str:

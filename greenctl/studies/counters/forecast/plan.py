@@ -1,20 +1,21 @@
-"""Running a forecast over the held-out days, as it would have run live."""
+"""From forecasts to the three forms of plan, made as they would have been at the time."""
 
 from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
 
-from greenctl.studies.counters.forecast.features import History, features_of
-from greenctl.studies.counters.forecast.model import centre_and_spread
-from greenctl.studies.counters.forecast.policy import CounterPolicy, QuantileModel
+from greenctl.studies.counters.forecast.forecaster import Forecast
 from greenctl.studies.counters.ingest.clock import HOUR_S
-from greenctl.studies.counters.ingest.outages import silent_covers, without_dropouts
 from greenctl.studies.counters.planning.fleet import Fleet
-from greenctl.studies.counters.planning.planner import Plan, Planner
-from greenctl.studies.counters.planning.scoring import allowed_shortfalls, score_plan
+from greenctl.studies.counters.planning.hardware import Plan
+from greenctl.studies.counters.planning.offload import Need
+from greenctl.studies.counters.planning.planner import Planner
+from greenctl.studies.counters.planning.risk import allowed_shortfalls
+from greenctl.studies.counters.planning.scoring import SHORT, score_plan
+from greenctl.studies.counters.planning.slots import Slots
+from greenctl.studies.counters.planning.standing import standing_plan
 
-_BLOCK_ROWS = 20_000
 _HOURLY_GAIN, _DAILY_GAIN = 1.0, 0.3
 """How much the margin's logarithm grows when a whole day's allowance has been overspent."""
 _LEAST_ALLOWANCE = 20
@@ -25,124 +26,99 @@ _WIDENING, _MOST_WIDENINGS = 0.15, 20
 
 @dataclass(frozen=True)
 class Planned:
-    """A plan from the first held-out period, and the load that it is ready for."""
+    """A plan, and the load that it is ready for."""
 
     plan: Plan
     need: NDArray[np.float32]
     """NaN where a cell has too little history, or covers others and has fallen silent."""
 
+    def __getitem__(self, columns: slice | NDArray) -> "Planned":
+        return Planned(self.plan[:, columns], self.need[:, columns])
 
-def run_forecast(fleet: Fleet, policy: CounterPolicy, day_ahead: bool) -> Planned:
-    """Plan the held-out days; a day ahead, also the day after them.
+
+def plan_standing(fleet: Fleet, forecast: Forecast, margin: float, effort: float = 1) -> Planned:
+    """Return the slots of a working day, and then those of a weekend day."""
+    clock = fleet.readings.clock
+    slots = Slots.of(clock)
+    firsts = np.searchsorted(np.maximum.accumulate(slots.of_times(clock)), np.arange(slots.count))
+    training = np.s_[: max(fleet.readings.holdout_start, clock.per_day)]
+    column, weights = standing_columns(fleet, training), fleet.weights[training]
+    plans, needs = [], []
+    for kind in range(2):
+        need = forecast[kind * clock.per_day : (kind + 1) * clock.per_day].need(margin, firsts)
+        alike = column // slots.count == kind
+        own = alike if alike.sum() >= clock.per_day else np.s_[:]
+        total, count = (np.bincount(column[own] % slots.count, w) for w in (weights[own], None))
+        plans.append(standing_plan(fleet, slots, need, (total + 1e-9) / (count + 1e-9), effort))
+        needs.append(need.load)
+    return Planned(np.hstack(plans), np.hstack(needs))
+
+
+def standing_columns(fleet: Fleet, periods: slice) -> NDArray[np.int64]:
+    """Return the column of a standing plan that holds in each period."""
+    clock = fleet.readings.clock
+    slots = Slots.of(clock)
+    return fleet.is_rest_day[periods] * slots.count + slots.at(clock.wall_s[periods])
+
+
+def plan_fixed(fleet: Fleet, forecast: Forecast, start: int, margin: float, hourly: bool) -> Plan:
+    """Plan each period, or whole hours, with one margin throughout."""
+    return Planner(fleet, fleet.dwell).plan(_need(fleet, forecast, start, margin, hourly))
+
+
+def plan_adaptive(fleet: Fleet, forecast: Forecast, margin: float, day_ahead: bool) -> Planned:
+    """Plan from the first held-out period on.
 
     After each hour, or day, the margin follows the fleet's shortfall so far: wider if that is
     over its allowance, and narrower if under. The limit then holds when days differ from training.
-    If it still did not, the day after them gets a margin with which it would have.
+    If it still did not, the day after the export gets a margin with which it would have.
     """
-    clock, start = fleet.readings.clock, fleet.readings.holdout_start
-    periods = np.arange(start, clock.periods + day_ahead * clock.per_day)
-    planner = Planner(fleet, start, fleet.dwell)
-    need = np.full((len(fleet.ladders), len(periods)), np.nan, dtype=np.float32)
-    model = policy.day_ahead if day_ahead else policy.next_period
-    if model is None:
-        return Planned(planner.plan(need), need)
-    origins = origins_of(fleet, periods, clock.periods, day_ahead)
-    centre, spread = forecast(history_of(fleet, policy), [model], periods * 0, periods, origins)
-    centre[silent_covers(fleet, origins)] = np.nan
-    if day_ahead:
-        centre[_know_no_working_day(fleet, periods, origins)] = np.nan
-    stretch = origins if day_ahead else (periods - start) // clock.count(HOUR_S)
-    firsts = np.flatnonzero(np.diff(stretch, prepend=-1)).tolist()
-    limit = fleet.scenario.qos.max_shortfall_pct / 100
-    plan = np.empty(need.shape, dtype=np.int16)
+    clock, start, limit = fleet.readings.clock, fleet.readings.holdout_start, fleet.limit
+    columns, held_out = forecast.held_on.shape[1], clock.periods - start
+    firsts = [*range(0, held_out, clock.per_day if day_ahead else clock.count(HOUR_S))]
+    firsts += [held_out] * (columns > held_out)
+    planner = Planner(fleet, fleet.dwell)
+    plan, needs = fleet.all_on(columns), np.empty(forecast.held_on.shape, dtype=np.float32)
+    by_cell, affected = np.zeros(len(plan), dtype=np.int64), np.zeros(len(plan), dtype=bool)
     correction, served, all_short = 0.0, 0, 0
-    for first, stop in zip(firsts, [*firsts[1:], len(periods)], strict=True):
+    for first, stop in zip(firsts, [*firsts[1:], columns], strict=True):
         now = np.s_[:, first:stop]
-        if start + first == clock.periods and all_short > limit * served:
-            correction = _enough(fleet, model.margin, centre, spread, correction)
-        margin = np.float32(model.margin * np.exp(correction))
-        need[now] = need_of(fleet, centre[now] + margin * spread[now], start + first, day_ahead)
-        plan[now] = planner.plan(need[now])
-        if start + stop < periods[-1]:
-            decided = ~np.isnan(need[now])
-            short, more = score_plan(fleet, plan[now], start + first).counts(where=decided)
-            allowed = np.diff(allowed_shortfalls([served, served + int(more)], limit))[0]
-            served, all_short = served + int(more), all_short + int(short)
+        if first == held_out and all_short > limit * served:
+            correction = _enough(fleet, forecast[:held_out], margin, correction)
+        widened = margin * np.exp(correction)
+        need = _need(fleet, forecast[first:stop], start + first, widened, day_ahead)
+        plan[now], needs[now] = planner.plan(need), need.load
+        if stop < columns:
+            score = score_plan(fleet, plan[now], start + first)
+            decided = score.served & ~np.isnan(need.load)
+            by_cell += decided.sum(axis=1)
+            affected |= score.affected
+            short, before = int((decided & (score.verdict == SHORT)).sum()), served
+            served, all_short = int(by_cell[affected].sum()), all_short + short
+            allowed = np.diff(allowed_shortfalls([before, served], limit))[0]
             daily = max(limit * served * clock.per_day / stop, _LEAST_ALLOWANCE)
             correction += (_DAILY_GAIN if day_ahead else _HOURLY_GAIN) * (short - allowed) / daily
             correction = float(np.clip(correction, _SMALLEST_CORRECTION, _LARGEST_CORRECTION))
-    return Planned(plan, need)
+    return Planned(plan, needs)
 
 
-def _know_no_working_day(fleet: Fleet, periods: NDArray, origins: NDArray) -> NDArray[np.bool_]:
-    """Mark the working periods of cells that have seen only rest days in the week before."""
-    load, per_day, is_working = (
-        fleet.readings.load,
-        fleet.readings.clock.per_day,
-        ~fleet.is_rest_day,
-    )
-    distinct, which = np.unique(origins, return_inverse=True)
-    weeks = (np.s_[max(origin - 7 * per_day, 0) : origin] for origin in distinct)
-    seen = np.array([((load[:, week] >= 0) & is_working[week]).sum(axis=1) for week in weeks])
-    return (seen.T[:, which] < per_day / 2) & is_working[periods]
+def _need(fleet: Fleet, forecast: Forecast, start: int, margin: float, hourly: bool) -> Need:
+    clock = fleet.readings.clock
+    if not hourly or clock.step_s >= HOUR_S:
+        return forecast.need(margin)
+    hour = clock.wall_s[start : start + forecast.held_on.shape[1]] // HOUR_S
+    begins = np.diff(hour, prepend=-1) != 0
+    need, column = forecast.need(margin, np.flatnonzero(begins)), np.cumsum(begins) - 1
+    uplink = need.uplink[:, column] if len(need.uplink) else None
+    return Need.of(need.load[:, column], uplink, need.held_off[:, column], need.held_on[:, column])
 
 
-def _enough(fleet: Fleet, margin: float, centre: NDArray, spread: NDArray, least: float) -> float:
+def _enough(fleet: Fleet, forecast: Forecast, margin: float, least: float) -> float:
     """Return a correction with which day-ahead plans of the held-out days would keep the limit."""
-    start, limit = fleet.readings.holdout_start, fleet.scenario.qos.max_shortfall_pct / 100
-    days = np.s_[:, : fleet.readings.clock.periods - start]
+    start = fleet.readings.holdout_start
     for correction in least + _WIDENING * np.arange(_MOST_WIDENINGS):
-        root = centre[days] + np.float32(margin * np.exp(correction)) * spread[days]
-        plan = Planner(fleet, start, fleet.dwell).plan(need_of(fleet, root, start, True))
+        plan = plan_fixed(fleet, forecast, start, margin * np.exp(correction), hourly=True)
         short, served = score_plan(fleet, plan, start).counts()
-        if short <= allowed_shortfalls(served, limit):
+        if short <= allowed_shortfalls(served, fleet.limit):
             return float(correction)
     return least + _WIDENING * _MOST_WIDENINGS
-
-
-def history_of(fleet: Fleet, policy: CounterPolicy) -> History:
-    readings = fleet.readings
-    users = readings.users if policy.reads_users else None
-    rest = readings.clock.on_rest_days(fleet.counters.holidays, policy.reads_weekends)
-    return History(without_dropouts(fleet), users, readings.clock, policy.min_history_h, rest)
-
-
-def origins_of(
-    fleet: Fleet, periods: NDArray[np.int64], day_start: int, day_ahead: bool
-) -> NDArray[np.int64]:
-    """Return when each period's forecast is made. Days are counted from `day_start`."""
-    if not day_ahead:
-        return periods
-    return np.maximum(periods - (periods - day_start) % fleet.readings.clock.per_day, periods[0])
-
-
-def need_of(fleet: Fleet, root: NDArray, start: int, day_ahead: bool) -> NDArray[np.float32]:
-    """Return the load whose root is forecast. A day ahead, each hour takes its highest."""
-    need = np.maximum(root, 0) ** 2
-    if not day_ahead:
-        return need
-    hour = fleet.readings.clock.wall_s[start : start + need.shape[1]] // HOUR_S
-    begins = np.diff(hour, prepend=-1) != 0
-    return np.maximum.reduceat(need, np.flatnonzero(begins), axis=1)[:, np.cumsum(begins) - 1]
-
-
-def forecast(
-    history: History,
-    models: list[QuantileModel],
-    which: NDArray[np.int64],
-    periods: NDArray[np.int64],
-    origins: NDArray[np.int64],
-) -> NDArray[np.float32]:
-    """Return the centre and the spread of every cell, by model `which` in each of `periods`."""
-    cells = len(history.load)
-    result = np.empty((2, cells, len(periods)), dtype=np.float32)
-    block = max(_BLOCK_ROWS * len(models) // len(periods), 1)
-    for first in range(0, cells, block):
-        cell = np.arange(first, min(first + block, cells))
-        asked = (np.repeat(cell, len(periods)), *np.tile([periods, origins], len(cell)))
-        rows = features_of(history, *asked).reshape(len(cell), len(periods), -1)
-        for number, model in enumerate(models):
-            own = which == number
-            pair = centre_and_spread(model, rows[:, own].reshape(-1, rows.shape[2]))
-            result[:, first : first + block, own] = np.reshape(pair, (2, len(cell), own.sum()))
-    return result

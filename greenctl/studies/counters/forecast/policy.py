@@ -4,6 +4,7 @@ from typing import Literal, Self
 
 from pydantic import FiniteFloat, model_validator
 
+from greenctl.scenario.models.plans import PlanForm
 from greenctl.support.documents import Part
 from greenctl.support.tree_model import Tree
 
@@ -14,13 +15,15 @@ class QuantileModel(Part):
     """Forecasts the load to be ready for as (centre + `margin` x spread) squared.
 
     The centre is `intercept` plus the features times `weights`.
-    The spread is the exponential of `log_spread` plus the `spread` trees' values.
+    The spread is the exponential of `log_spread` plus the `spread` trees' values, times the
+    feature that `scale` names, if any.
     """
 
     weights: dict[str, FiniteFloat]
     intercept: FiniteFloat
     log_spread: FiniteFloat
     spread: list[Tree]
+    scale: str | None = None
     margin: FiniteFloat
 
     @model_validator(mode="after")
@@ -33,7 +36,10 @@ class QuantileModel(Part):
 class CounterPolicy(Part):
     """The forecasts of one run. One that is missing had too little history: all stays on."""
 
-    version: Literal[1] = 1
+    version: Literal[1, 2] = 2
+    """Version 1 has no standing forecast, and one for a day ahead that is no longer run."""
+    plan: PlanForm = "live"
+    """The form that the run was judged as."""
     model: Literal["tree", "boosting"]
     step_s: int
     trained_until_s: int
@@ -43,3 +49,4 @@ class CounterPolicy(Part):
     reads_weekends: bool
     next_period: QuantileModel | None
     day_ahead: QuantileModel | None
+    standing: QuantileModel | None = None

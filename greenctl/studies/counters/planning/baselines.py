@@ -4,9 +4,14 @@ from collections.abc import Callable
 from functools import cached_property
 
 import numpy as np
+from numpy.typing import NDArray
 
-from greenctl.studies.counters.planning.fleet import OFF, Fleet
-from greenctl.studies.counters.planning.planner import Plan, Planner
+from greenctl.studies.counters.planning.fleet import Fleet
+from greenctl.studies.counters.planning.foresight import best_plan
+from greenctl.studies.counters.planning.hardware import Plan
+from greenctl.studies.counters.planning.offload import Need
+from greenctl.studies.counters.planning.planner import Planner
+from greenctl.studies.counters.planning.scoring import measured_need
 from greenctl.studies.counters.planning.threshold_search import best_rule
 from greenctl.studies.counters.planning.thresholds import ThresholdRule, rule_plan, stated_rule
 
@@ -21,12 +26,12 @@ class Baselines:
     def plan(self, policy: str) -> Plan:
         fleet, days = self._fleet, (self._start, self._stop)
         plans: dict[str, Callable[[], Plan]] = {
-            "no-sleep": self._no_sleep,
-            "as-operated": self._as_operated,
+            "no-sleep": lambda: fleet.all_on(self._stop - self._start),
+            "as-operated": lambda: fleet.as_operated(*days),
             "night": self._night,
             "threshold": lambda: rule_plan(fleet, stated_rule(fleet), *days),
             "tuned-threshold": lambda: rule_plan(fleet, self.tuned_rule, *days),
-            "foresight": self._foresight,
+            "foresight": lambda: self._foresight,
         }
         return plans[policy]()
 
@@ -34,25 +39,22 @@ class Baselines:
     def tuned_rule(self) -> ThresholdRule:
         return best_rule(self._fleet)
 
-    def _no_sleep(self) -> Plan:
-        top = self._fleet.hardware.top.astype(np.int16)
-        return np.repeat(top[:, None], self._stop - self._start, axis=1)
-
-    def _as_operated(self) -> Plan:
-        off = self._fleet.readings.already_off[:, self._start :]
-        return np.where(off, np.int16(OFF), self._no_sleep())
-
     def _night(self) -> Plan:
         """Hold, all night, what the highest load of the training nights would need."""
-        fleet, start = self._fleet, self._start
+        fleet, start, demand = self._fleet, self._start, self._fleet.demand
         night = fleet.readings.clock.overlapping([fleet.counters.night_hours])[: self._stop]
-        trained = fleet.readings.load[:, :start][:, night[:start]]
-        highest = np.fmax.reduce(trained, axis=1, initial=np.nan, keepdims=True)
-        need = np.where(night[start:], highest, np.float32(np.nan))
-        return Planner(fleet, start, fleet.dwell).plan(need)
+        held_on = ~night[start:] | fleet.protected(np.s_[start : self._stop])
 
+        def highest(load: NDArray) -> NDArray:
+            trained = load[:, :start][:, night[:start]]
+            peak = np.fmax.reduce(trained, axis=1, initial=np.nan, keepdims=True)
+            return np.broadcast_to(peak, held_on.shape)
+
+        uplink = None if demand.uplink is None else highest(demand.uplink)
+        need = Need.of(highest(demand.load), uplink, np.zeros_like(held_on), held_on)
+        return Planner(fleet, fleet.dwell).plan(need)
+
+    @cached_property
     def _foresight(self) -> Plan:
-        """Know each period's load, and switch as often as it takes."""
-        fleet, start = self._fleet, self._start
-        load = fleet.readings.load[:, start:]
-        return Planner(fleet, start, 1).plan(load, fleet.traffic(start, self._stop))
+        fleet, days = self._fleet, np.s_[self._start : self._stop]
+        return best_plan(fleet, measured_need(fleet, self._start, self._stop), fleet.weights[days])

@@ -1,13 +1,12 @@
-"""What an engineer takes from a run, as CSV: the schedule, thresholds and each cell's result."""
+"""What an engineer takes from a run, as CSV: the next day's schedule and each cell's result."""
 
 from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
 
-from greenctl.studies.counters.planning.fleet import OFF, Fleet
-from greenctl.studies.counters.planning.planner import Plan
-from greenctl.studies.counters.planning.thresholds import ThresholdRule
+from greenctl.studies.counters.planning.fleet import Fleet
+from greenctl.studies.counters.planning.hardware import OFF, Plan
 from greenctl.studies.counters.report import CounterCell
 from greenctl.tables.write import csv_bytes
 
@@ -33,28 +32,7 @@ def schedule_csv(fleet: Fleet, plan: Plan) -> bytes:
             "cell": [fleet.names[number] for number in cell],
             "from": [labels[period] for period in first],
             "until": [labels[period] for period in stop],
-            **_settings(fleet, cell.tolist(), plan[cell, first].tolist()),
-        }
-    )
-
-
-def thresholds_csv(fleet: Fleet, rule: ThresholdRule) -> bytes:
-    """Return each cell's thresholds, in % of full load. They are blank where none is safe."""
-    saves, shuts = rule.step != fleet.hardware.top, rule.step == OFF
-
-    def percent(shares: Any, applies: Any) -> list[int | None]:
-        return [round(100 * share) if a else None for share, a in zip(shares, applies, strict=True)]
-
-    duration_s = fleet.dwell * fleet.readings.clock.step_s
-    return csv_bytes(
-        {
-            "cell": fleet.names,
-            "activation_pct": percent(rule.activation, saves),
-            "covering_activation_pct": percent(rule.covering_activation, shuts),
-            "activation_duration_s": [duration_s if saving else None for saving in saves],
-            "deactivation_pct": percent(rule.deactivation, saves & ~shuts),
-            "covering_deactivation_pct": percent(rule.deactivation, shuts),
-            **_settings(fleet, list(range(len(saves))), rule.step.tolist()),
+            **settings(fleet, cell.tolist(), plan[cell, first].tolist()),
         }
     )
 
@@ -68,7 +46,7 @@ def cells_csv(cells: Mapping[str, CounterCell]) -> bytes:
     return csv_bytes({"cell": list(cells), **columns})
 
 
-def _settings(fleet: Fleet, cells: list[int], steps: list[int]) -> dict[str, list[Any]]:
+def settings(fleet: Fleet, cells: list[int], steps: list[int]) -> dict[str, list[Any]]:
     """Return the columns that say what to configure for each of these cells and steps."""
     described: dict[object, tuple[Any, ...]] = {}
     rows = []
@@ -77,7 +55,7 @@ def _settings(fleet: Fleet, cells: list[int], steps: list[int]) -> dict[str, lis
         if key not in described:
             described[key] = _setting(fleet, cell, step)
         rows.append(described[key])
-    return dict(zip(_SETTINGS, map(list, zip(*rows, strict=True)), strict=True))
+    return {name: [row[place] for row in rows] for place, name in enumerate(_SETTINGS)}
 
 
 def _setting(fleet: Fleet, cell: int, step: int) -> tuple[Any, ...]:

@@ -1,25 +1,33 @@
 """What a plan would have drawn, and when it would have been short, under the measured load."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import NDArray
 
 from greenctl.studies.counters.ingest.grid import known_mean
-from greenctl.studies.counters.planning.fleet import OFF, Fleet, Hardware
-from greenctl.studies.counters.planning.offload import TOLERANCE, members, off_power_w, taken_on
-from greenctl.studies.counters.planning.planner import Plan
+from greenctl.studies.counters.planning.fleet import Fleet
+from greenctl.studies.counters.planning.hardware import OFF, Hardware, Plan
+from greenctl.studies.counters.planning.offload import (
+    TOLERANCE,
+    Need,
+    is_covered,
+    members,
+    off_power_w,
+    taken_on,
+    uplink_fits,
+)
 from greenctl.support.jit import entry
 from greenctl.support.jit.references import by_reference
 
-UNSCORED, ALREADY_OFF, ENOUGH, SHORT, CONGESTED = range(5)
-"""What became of a cell in one period."""
-_SPENT_SHARE = 0.95
+UNSCORED, OUT, ENOUGH, SHORT, CONGESTED = range(5)
+"""What became of a cell in one period. OUT is off with no traffic that could be followed."""
 
 
 @dataclass(frozen=True)
 class Score:
-    """A plan's outcome in each period. Which periods are scored does not depend on the plan."""
+    """A plan's outcome, as [cell, period]. Which periods are scored does not depend on the plan."""
 
     plan: Plan
     verdict: NDArray[np.int8]
@@ -27,11 +35,13 @@ class Score:
     """NaN where the period is not scored."""
     load: NDArray[np.float32]
     """With the traffic taken on from carriers that are off."""
+    affected: NDArray[np.bool_]
+    """By cell: whether the plan ever lowers it or moves traffic to it. Risk counts in no other."""
 
-    @property
+    @cached_property
     def served(self) -> NDArray[np.bool_]:
         """Where a scored cell had traffic to serve."""
-        return (self.verdict != UNSCORED) & (self.verdict != ALREADY_OFF)
+        return (self.verdict != UNSCORED) & (self.verdict != OUT)
 
     def cell_power_w(self) -> NDArray[np.float64]:
         """Return each cell's mean over its scored periods."""
@@ -40,70 +50,67 @@ class Score:
     def counts(
         self, axis: int | None = None, where: NDArray[np.bool_] | bool = True
     ) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
-        """Return the periods that were short, and those that had traffic to serve."""
-        return (self.verdict == SHORT).sum(axis, where=where), self.served.sum(axis, where=where)
+        """Return the periods that were short, and those that affected cells served."""
+        served = self.served & self.affected[:, None] & where
+        return (served & (self.verdict == SHORT)).sum(axis), served.sum(axis)
 
 
-def allowed_shortfalls(periods: ArrayLike, limit: float) -> NDArray[np.float64]:
-    """Return how many of `periods` may be short in training if later days are to keep `limit`.
-
-    That is m - sqrt(m) - 1/2 with m = 0.95 x limit x periods: one Poisson deviation for chance,
-    and 5% for days that differ.
-    """
-    expected = _SPENT_SHARE * limit * np.asarray(periods)
-    return np.maximum(expected - np.sqrt(expected) - 0.5, 0)
+def measured_need(fleet: Fleet, start: int, stop: int) -> Need:
+    demand, days = fleet.demand, np.s_[:, start:stop]
+    uplink = None if demand.uplink is None else demand.uplink[days]
+    traffic = None if demand.traffic is demand.load else demand.traffic[days]
+    held = demand.out[days], fleet.protected(days[1])
+    return Need.of(demand.load[days], uplink, *held, traffic)
 
 
-def score_plan(fleet: Fleet, plan: Plan, start: int) -> Score:
-    """Score a plan whose first period is `start`."""
-    readings, stop = fleet.readings, start + plan.shape[1]
-    window = (readings.load[:, start:stop], readings.already_off[:, start:stop])
-    by_period = (a.T.copy() for a in (plan, *window, fleet.traffic(start, stop)))
-    verdict = np.zeros(plan.T.shape, dtype=np.int8)
-    power_w, load = (np.full(plan.T.shape, np.nan, dtype=np.float32) for _ in range(2))
-    scratch = np.empty((2, len(plan)), dtype=bool), np.empty(len(plan))
-    _score(fleet.hardware, tuple(by_period), (verdict, power_w, load), *scratch)
-    return Score(plan, verdict.T, power_w.T, load.T)
+def score_plan(fleet: Fleet, plan: Plan, start: int, wakes_all: bool = False) -> Score:
+    """Score a plan whose first period is `start`. With `wakes_all`, cells that were out idle."""
+    need = measured_need(fleet, start, start + plan.shape[1])
+    held = np.ascontiguousarray(plan if wakes_all else np.where(need.held_off, OFF, plan), np.int16)
+    verdict = np.zeros(plan.shape, dtype=np.int8)
+    power_w, load = (np.full(plan.shape, np.nan, dtype=np.float32) for _ in range(2))
+    _score(fleet.hardware, need, held, verdict, power_w, load)
+    covers, below = fleet.hardware.covers, plan < fleet.hardware.top[:, None]
+    below &= ~need.held_off
+    affected, shuts_down = below.any(axis=1), (below & (plan == OFF)).any(axis=1)
+    affected[covers.items[shuts_down[covers.owners()]]] = True
+    return Score(plan, verdict, power_w, load, affected)
 
 
 @entry
 def _score(
-    arrays: Hardware,
-    given: tuple[NDArray, ...],
-    results: tuple[NDArray, ...],
-    flags: NDArray,
-    offloaded: NDArray,
+    arrays: Hardware, loads: Need, plan: Plan, verdict: NDArray, power_w: NDArray, total: NDArray
 ) -> None:
-    """What is given and the results are [period, cell]. The rest is room for one period."""
-    plan, load, already_off, traffic = given
-    verdict, power_w, total = results
-    hardware, (periods, cells), off, known = by_reference(arrays), plan.shape, flags[0], flags[1]
-    covers, dependants = hardware.covers, hardware.dependants
-    for period in range(periods):
-        for cell in range(cells):
-            off[cell] = plan[period, cell] == OFF
-            known[cell] = already_off[period, cell] or not np.isnan(load[period, cell])
-            offloaded[cell] = 0.0 if already_off[period, cell] else traffic[period, cell]
-        for cell in range(cells):
+    hardware, need = by_reference(arrays), by_reference(loads)
+    load, out = loads.load, loads.held_off
+    for cell in range(len(plan)):
+        covers, dependants = members(hardware.covers, cell), members(hardware.dependants, cell)
+        for period in range(plan.shape[1]):
             # Traffic that may move between two cells can be followed only if both were measured.
-            scored = known[cell]
-            for other in members(covers, cell):
-                scored &= known[other]
-            for other in members(dependants, cell):
-                scored &= known[other]
+            scored = out[cell, period] or load[cell, period] >= 0
+            for other in covers:
+                scored &= out[other, period] or load[other, period] >= 0
+            for other in dependants:
+                scored &= out[other, period] or load[other, period] >= 0
             if not scored:
                 continue
-            verdict[period, cell] = ALREADY_OFF if already_off[period, cell] else ENOUGH
-            if off[cell]:
-                power_w[period, cell], total[period, cell] = off_power_w(hardware, off, cell), 0
+            verdict[cell, period] = OUT if out[cell, period] else ENOUGH
+            step = plan[cell, period]
+            if step == OFF:
+                power_w[cell, period] = off_power_w(hardware, plan, cell, period)
+                total[cell, period] = 0
+                if load[cell, period] > 0 and not is_covered(hardware, plan, cell, period):
+                    verdict[cell, period] = SHORT
                 continue
-            added = taken_on(hardware, off, offloaded, cell)
-            demand = added + (0.0 if already_off[period, cell] else load[period, cell])
-            step = plan[period, cell]
-            capacity = hardware.capacity[cell, step]
-            total[period, cell] = demand
-            carried_w = min(demand, capacity) * hardware.load_w[cell]
-            power_w[period, cell] = hardware.awake_w[cell, step] + carried_w
-            if demand > capacity * hardware.max_load + TOLERANCE:
-                could_do_more = step < hardware.top[cell] or added > 0
-                verdict[period, cell] = SHORT if could_do_more else CONGESTED
+            added, uplink, _ = taken_on(hardware, need, plan, cell, period)
+            demand = added + (0.0 if out[cell, period] else load[cell, period])
+            total[cell, period] = demand
+            carried_w = min(demand, hardware.capacity[cell, step]) * hardware.load_w[cell]
+            power_w[cell, period] = hardware.awake_w[cell, step] + carried_w
+            could_do_more = step < hardware.top[cell] or added > 0
+            if (
+                could_do_more and demand > hardware.most_load[cell, step] + TOLERANCE
+            ) or not uplink_fits(hardware, need, cell, period, step, uplink):
+                verdict[cell, period] = SHORT
+            elif demand > hardware.max_load + TOLERANCE:
+                verdict[cell, period] = CONGESTED

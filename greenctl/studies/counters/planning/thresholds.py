@@ -9,15 +9,22 @@ import numpy as np
 from numpy.typing import NDArray
 
 from greenctl.studies.counters.ingest.clock import HOUR_S
-from greenctl.studies.counters.ingest.outages import operator_off
-from greenctl.studies.counters.planning.fleet import OFF, Fleet, Hardware
-from greenctl.studies.counters.planning.offload import members, room_for, taken_on
-from greenctl.studies.counters.planning.planner import Plan
+from greenctl.studies.counters.planning.fleet import Fleet
+from greenctl.studies.counters.planning.hardware import OFF, Hardware, Plan
+from greenctl.studies.counters.planning.offload import (
+    TOLERANCE,
+    Need,
+    is_covered,
+    members,
+    taken_on,
+)
 from greenctl.support.jit import entry, inlined
 from greenctl.support.jit.references import by_reference
 
 _FRESH_H = 2
 """How long the rule goes on a reading when the export has no newer one."""
+_OUT_OF_SERVICE = 2.0
+"""The load that stands for a cell that is out: no carrier stays off beside it."""
 
 
 class ThresholdRule(NamedTuple):
@@ -29,6 +36,8 @@ class ThresholdRule(NamedTuple):
     covering_activation: NDArray[np.float64]
     deactivation: NDArray[np.float64]
     """Of the covering cells' load where the step is OFF, and otherwise of the cell's own."""
+    duration: int
+    """The periods for which loads must stay below the activation thresholds."""
 
 
 def stated_rule(fleet: Fleet) -> ThresholdRule:
@@ -42,19 +51,25 @@ def stated_rule(fleet: Fleet) -> ThresholdRule:
         np.full(len(cells), stated.activation_pct / 100),
         np.full(len(cells), stated.covering_activation_pct / 100),
         np.where(covered, 1, hardware.capacity[cells, half]) * stated.deactivation_pct / 100,
+        fleet.dwell,
     )
 
 
 def rule_plan(fleet: Fleet, rule: ThresholdRule, start: int, stop: int) -> Plan:
     """Run the rule. It starts a day early, to be in the state that it would be in."""
     first = max(start - fleet.readings.clock.per_day, 0)
-    load, traffic = fleet.readings.load[:, first:stop], fleet.traffic(first, stop)
-    off = operator_off(fleet, np.arange(first, stop))
-    by_period = seen(fleet, load).T.copy(), seen(fleet, traffic).T.copy(), off.T.copy()
-    plan, cells = np.empty(load.T.shape, dtype=np.int16), len(load)
-    state = np.zeros(cells, bool), np.zeros(cells, np.int64), np.empty(cells), np.empty(cells)
-    _run(fleet.hardware, rule, *by_period, fleet.protected[first:stop], fleet.dwell, state, plan)
-    return plan[start - first :].T
+    days, cells = np.s_[:, first:stop], len(fleet.names)
+    load = seen(fleet, watched_load(fleet, first, stop))
+    traffic = seen(fleet, fleet.demand.traffic[days])
+    need = Need.of(load, None, np.zeros(load.shape, bool), fleet.protected(days[1]), traffic)
+    plan = fleet.all_on(stop - first)
+    _run(fleet.hardware, rule, need, np.zeros(cells, np.int64), np.empty(cells), plan)
+    return plan[:, start - first :]
+
+
+def watched_load(fleet: Fleet, start: int, stop: int) -> NDArray[np.float32]:
+    demand, days = fleet.demand, np.s_[:, start:stop]
+    return np.where(demand.out[days], np.float32(_OUT_OF_SERVICE), demand.load[days])
 
 
 def seen(fleet: Fleet, load: NDArray[np.float32]) -> NDArray[np.float32]:
@@ -69,54 +84,44 @@ def seen(fleet: Fleet, load: NDArray[np.float32]) -> NDArray[np.float32]:
 def _run(
     arrays: Hardware,
     rule: ThresholdRule,
-    load: NDArray,
-    traffic: NDArray,
-    already_off: NDArray,
-    protected: NDArray,
-    duration: int,
-    state: tuple[NDArray, ...],
+    last_seen: Need,
+    periods_below: NDArray,
+    total: NDArray,
     plan: Plan,
 ) -> None:
-    """Arrays are [period, cell], and hold what was last seen."""
-    periods, cells = load.shape
-    hardware = by_reference(arrays)
-    covers = hardware.covers
-    off, periods_below, total, offloaded = state
-    for period in range(periods):
-        for cell in range(cells):
-            offloaded[cell] = 0.0 if already_off[period, cell] else traffic[period, cell]
-        for cell in range(cells):
-            total[cell] = load[period, cell]
-            if not off[cell]:
-                total[cell] += taken_on(hardware, off, offloaded, cell)
-        for cell in range(cells):
-            own = watched = total[cell]
-            if rule.step[cell] == OFF:
-                watched = 0.0
-                for cover in members(covers, cell):
-                    watched = watched if off[cover] else np.maximum(watched, total[cover])
-            activation, covering = rule.activation[cell], rule.covering_activation[cell]
-            periods_below[cell] = periods_below_after(
-                periods_below[cell],
-                duration,
-                own,
-                watched,
-                activation,
-                covering,
-                rule.deactivation[cell],
-            )
-            periods_below[cell] *= not protected[period]
-        for cell in range(cells):
-            off[cell] = already_off[period, cell] or (
-                rule.step[cell] == OFF and periods_below[cell] >= duration
-            )
-        for cell in range(cells):
-            if off[cell] and not already_off[period, cell] and not room_for(hardware, off, cell):
-                off[cell], periods_below[cell] = False, 0
-            saving = periods_below[cell] >= duration
-            plan[period, cell] = (
-                OFF if off[cell] else rule.step[cell] if saving else hardware.top[cell]
-            )
+    hardware, need, duration = by_reference(arrays), by_reference(last_seen), rule.duration
+    for sector in range(len(hardware.sectors.starts) - 1):
+        cells = members(hardware.sectors, sector)
+        for period in range(1, plan.shape[1]):
+            # The readings were made under the last period's steps.
+            for cell in cells:
+                plan[cell, period] = plan[cell, period - 1]
+            for cell in cells:
+                total[cell] = need.load[cell, period]
+                if plan[cell, period] != OFF:
+                    total[cell] += taken_on(hardware, need, plan, cell, period)[0]
+            for cell in cells:
+                own = watched = total[cell]
+                if rule.step[cell] == OFF:
+                    watched = 0.0
+                    for cover in members(hardware.covers, cell):
+                        if plan[cover, period - 1] != OFF:
+                            watched = np.maximum(watched, total[cover])
+                activation, covering = rule.activation[cell], rule.covering_activation[cell]
+                periods_below[cell] = periods_below_after(
+                    periods_below[cell],
+                    duration,
+                    own,
+                    watched,
+                    activation,
+                    covering,
+                    rule.deactivation[cell],
+                ) * (not need.held_on[cell, period])
+                saves = periods_below[cell] >= duration
+                plan[cell, period] = rule.step[cell] if saves else hardware.top[cell]
+            for cell in cells:
+                if plan[cell, period] == OFF and not is_covered(hardware, plan, cell, period):
+                    plan[cell, period], periods_below[cell] = hardware.top[cell], 0
 
 
 @inlined
@@ -131,5 +136,6 @@ def periods_below_after(
 ) -> int:
     """Count the periods in a row below both thresholds. From `duration` on, the cell saves."""
     if periods_below >= duration:
-        return periods_below if watched <= deactivation else 0
-    return periods_below + 1 if own < activation and watched < covering_activation else 0
+        return periods_below if watched <= deactivation + TOLERANCE else 0
+    is_below = own < activation - TOLERANCE and watched < covering_activation - TOLERANCE
+    return periods_below + 1 if is_below else 0
