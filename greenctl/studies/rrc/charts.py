@@ -27,6 +27,7 @@ from greenctl.reporting.chart import (
 )
 from greenctl.reporting.tree_chart import tree_chart
 from greenctl.studies.rrc.cart.charts import confusion_matrices, learning_curve
+from greenctl.studies.rrc.day_charts import power_chart, states_chart
 from greenctl.studies.rrc.plot_data import (
     DemandDistribution,
     LadderPlotData,
@@ -51,6 +52,10 @@ def charts(report: RrcReport, plot_data: RrcPlotData, chosen: Sequence[str]) -> 
     which = (
         "" if chosen or len(demand) == len(report.cells) else f" The {len(demand)} busiest cells."
     )
+    if report.day:
+        yield power_chart(report.day)
+        yield states_chart(report.day, list(demand))
+        which += " Each is shown in its hardest period."
     yield _demand(demand, plot_data.quantile_pct, which)
     if len(report.cells) > MOST_CELLS:
         yield _fleet(report)

@@ -13,6 +13,7 @@ from greenctl.radio.mixes import split_counts
 from greenctl.scenario.models.rrc import FIRST_CONNECTED, Rrc
 from greenctl.scenario.models.scenario import Scenario
 from greenctl.scenario.models.users import UeGroup
+from greenctl.studies.rrc.day import users_by_period
 
 DEFAULT_GRID_POINTS = 8
 LEAST_DEFAULT_RANGE = 20
@@ -83,6 +84,8 @@ class RrcNetwork:
     cells: tuple[RrcCell, ...]
     shortfall_limit: float
     bearer_bps: float
+    periods: tuple[dict[str, int], ...]
+    """The groups' counts in each period of the day. Without a profile, the stated counts."""
 
     @property
     def population(self) -> NDArray[np.int64]:
@@ -100,22 +103,24 @@ def compile_rrc_network(scenario: Scenario) -> RrcNetwork:
         return compile_chain(rrc, connected_states)
 
     ladders, bearer = compile_ladders(scenario, capacity_cells(scenario)), scenario.bearer
+    periods = users_by_period(scenario)
     groups: list[Group] = []
     loading: dict[str, list[int]] = {name: [] for name in ladders}
     for name, group in scenario.ue_groups.items():
         if group.bearers:
             mix = {ue_type: share for ue_type, share in group.mix.items() if share}
             chains = tuple(chain(ue_type, len(group.bearers)) for ue_type in mix)
-            held = _held(group.bearers)
+            held, peak = _held(group.bearers), max(users[name] for users in periods)
             for cell in held:
                 loading[cell].append(len(groups))
-            groups.append(Group(name, group.size, *_counts(group), mix, chains, held))
+            groups.append(Group(name, group.size, *_counts(group, peak), mix, chains, held))
 
     return RrcNetwork(
         groups=tuple(groups),
         cells=tuple(_cell(name, ladders[name], loading[name], groups) for name in loading),
         shortfall_limit=scenario.qos.max_shortfall_pct / 100,
         bearer_bps=bearer.resource_elements * bearer.bits_per_element / bearer.window_ms * 1000,
+        periods=tuple(periods),
     )
 
 
@@ -152,11 +157,11 @@ def _held(bearers: list[dict[str, int]]) -> dict[str, NDArray[np.int64]]:
     return {cell: np.array(unconnected + [s.get(cell, 0) for s in bearers]) for cell in cells}
 
 
-def _counts(group: UeGroup) -> tuple[range, int]:
-    """Return the grid and the most users. By default that is from none to twice the count."""
+def _counts(group: UeGroup, peak: int) -> tuple[range, int]:
+    """Return the grid and the most users. By default: twice the count, or the day's peak."""
     stated = group.count_range
     least = stated.min if stated else 0
-    most = stated.max if stated else max(2 * group.size, LEAST_DEFAULT_RANGE)
+    most = stated.max if stated else max(2 * group.size, peak, LEAST_DEFAULT_RANGE)
     step = (stated and stated.step) or max((most - least) // (DEFAULT_GRID_POINTS - 1), 1)
     return range(least, most + 1, step), most
 

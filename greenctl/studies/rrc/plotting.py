@@ -35,7 +35,7 @@ def collect_plot_data(
 
     fullest = sorted(range(len(network.cells)), key=fullness, reverse=True)[:DETAILED_CELLS]
     detailed = [network.cells[index] for index in sorted(fullest)]
-    flows = compile_flows(network, detailed, network.population[None])
+    flows = compile_flows(network, detailed, np.array([list(demands.users.values())]))
     (trace,) = simulate(flows, len(detailed), np.random.default_rng(report.seed))
     alike: dict[Ladder, list[str]] = {cell.ladder: [] for cell in detailed}
     for cell in network.cells:

@@ -16,7 +16,10 @@ class Spread(Part):
 
 
 class RrcCellReport(Part):
-    """One cell: its state, what its users ask for, and what it draws."""
+    """One cell: its state, what its users ask for, and what it draws.
+
+    With a day, the powers are means over it, and the rest is of the cell's hardest period.
+    """
 
     state: str
     demand_bearers: int
@@ -33,13 +36,15 @@ class RrcCellReport(Part):
     """With CART: its tree, the guard that raised the tree's state, or the edge of its range."""
     tree_state: str | None = None
     """What the tree chose, where the guard raised it."""
+    period: str | None = None
+    """With a day: when that period starts."""
 
 
 class RrcQos(Qos):
     """How often demand exceeds what is on."""
 
     shortfall_pct: float
-    """The mean over cells."""
+    """The mean over cells and periods."""
     worst_cell_shortfall_pct: float
     max_shortfall_pct: float
     overloaded_cells: list[str]
@@ -128,12 +133,42 @@ class CartTraining(Scores):
     studies: Studies | None = None
 
 
+class Consumption(Part):
+    """A day's energy. All is absent where power is in relative units."""
+
+    kwh: float | None = None
+    cost: float | None = None
+    co2_kg: float | None = None
+
+
+class RrcPeriod(Part):
+    """One period of the day."""
+
+    start: str
+    users: dict[str, int]
+    power_w: float
+    no_sleep_power_w: float
+    met: bool
+    worst_cell_shortfall_pct: float
+    states: dict[str, str]
+
+
+class RrcDay(Consumption):
+    """The day's totals, and its periods from midnight."""
+
+    currency: str | None = None
+    no_sleep: Consumption
+    periods: list[RrcPeriod]
+
+
 class RrcReport(Report):
-    """A state for each cell, for one population."""
+    """A state for each cell, for one population or for each period of a day."""
 
     study: Literal["rrc"] = "rrc"
     qos: RrcQos
     users: dict[str, int]
+    """With a day, those of the period that has most."""
     cells: dict[str, RrcCellReport]
+    day: RrcDay | None = None
     baselines: dict[str, RrcBaseline] | None = None
     training: CartTraining | None = None

@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
-from greenctl.scenario.parts import has_rrc_demand
+from greenctl.scenario.day import has_day
+from greenctl.scenario.parts import has_rrc_demand, packet_groups
 from greenctl.study import (
     Charts,
+    Check,
     Runner,
     SnapshotPlan,
     Study,
@@ -32,6 +35,16 @@ class RrcStudy(Study):
 
     def is_in(self, scenario: Scenario) -> bool:
         return has_rrc_demand(scenario)
+
+    def checks(self, scenario: Scenario) -> Iterator[Check]:
+        if scenario.layout and not packet_groups(scenario):
+            from greenctl.radio.layout import layout_warnings
+
+            yield layout_warnings
+        if has_day(scenario):
+            from greenctl.studies.rrc.day import check
+
+            yield check
 
     def runner(self) -> Runner:
         from greenctl.studies.rrc import runner

@@ -3,18 +3,30 @@
 from rich.console import Group, RenderableType
 from rich.text import Text
 
-from greenctl.reporting.amounts import percent, yearly
+from greenctl.reporting.amounts import four_digits, percent, yearly
 from greenctl.reporting.console import BAD, CAUTION, FAINT, GOOD, plain, table
-from greenctl.studies.rrc.report import CartTraining, RrcBaseline, RrcCellReport, RrcReport, Studies
+from greenctl.reporting.energy import saving_pct
+from greenctl.studies.rrc.report import (
+    CartTraining,
+    Consumption,
+    RrcBaseline,
+    RrcCellReport,
+    RrcDay,
+    RrcReport,
+    Studies,
+)
 from greenctl.support.wording import counted, listed
 
 MOST_CELLS = 12
+MOST_PERIODS, MOST_STATE_COLUMNS = 8, 5
 _NOTES = {"guard": "raised by the guard", "range": "outside the range"}
 
 
 def render(report: RrcReport) -> RenderableType:
     """Return the report, verdict first."""
     parts = [_verdict(report), _cells(report)]
+    if report.day and len(report.day.periods) > 1:
+        parts.append(_periods(report.day))
     if report.baselines:
         parts.append(_policies(report, report.baselines))
     if report.training:
@@ -31,7 +43,8 @@ def _verdict(report: RrcReport) -> RenderableType:
         f"{energy.no_sleep_power_w:,.2f} W with everything on"
     )
     worst = (
-        f": the worst cell is short {percent(qos.worst_cell_shortfall_pct)} of the time "
+        f": the worst cell is short {percent(qos.worst_cell_shortfall_pct)} of "
+        f"{'its worst period' if report.day else 'the time'} "
         f"(limit {qos.max_shortfall_pct:g}%)"
     )
     lines = [
@@ -46,8 +59,42 @@ def _verdict(report: RrcReport) -> RenderableType:
     if exact and (extra_w := energy.mean_power_w - exact.energy.mean_power_w) > 1e-9:
         lines.append(plain(f"The exact policy is better: it draws {extra_w:,.2f} W less.", CAUTION))
     users = counted(sum(report.users.values()), "user")
+    if (day := report.day) and day.kwh is not None:
+        own, full = _consumption(day, day.currency), _consumption(day.no_sleep, day.currency)
+        lines.append(plain(f"A day: {own}; with everything on: {full}"))
+    users = f"up to {users}" if report.day else users
     lines.append(plain(f"With {users}; extrapolated to a year: {yearly(energy)}", FAINT))
     return Group(*lines)
+
+
+def _consumption(used: Consumption, currency: str | None) -> str:
+    parts = [f"{four_digits(used.kwh or 0)} kWh"]
+    if used.cost is not None:
+        parts.append(f"{four_digits(used.cost)} {currency or 'in cost'}")
+    if used.co2_kg is not None:
+        parts.append(f"{four_digits(used.co2_kg)} kg of CO2")
+    return ", ".join(parts)
+
+
+def _periods(day: RrcDay) -> RenderableType:
+    """Return the day in a few rows, each with the period of its hours that is hardest."""
+    cells = list(day.periods[0].states)[:MOST_STATE_COLUMNS]
+    rows = table("Period", "Users", "Power (W)", "Saving", "QoS")
+    for name in cells:
+        rows.add_column(plain(name))
+    step = -(-len(day.periods) // MOST_PERIODS)
+    for first in range(0, len(day.periods), step):
+        period = max(day.periods[first : first + step], key=lambda p: (not p.met, p.power_w))
+        rows.add_row(
+            period.start,
+            f"{sum(period.users.values()):,}",
+            f"{period.power_w:,.2f}",
+            f"{saving_pct(period.power_w, period.no_sleep_power_w):.1f}%",
+            Text("met", GOOD) if period.met else Text("missed", BAD),
+            *(period.states[name] for name in cells),
+        )
+    which = f"The hardest of every {step} periods. " if step > 1 else ""
+    return Group(rows, plain(f"{which}A saved run's states.csv has every cell and period.", FAINT))
 
 
 def _cells(report: RrcReport) -> RenderableType:
@@ -55,6 +102,8 @@ def _cells(report: RrcReport) -> RenderableType:
     if len(cells) > MOST_CELLS:
         cells.sort(key=lambda item: -item[1].shortfall_pct)
         title = f"The {MOST_CELLS} of {len(cells):,} cells that are short most often"
+    if report.day:
+        title = f"{title or 'Each cell'}, in the hardest period; power is the day's mean"
     quantile = f"{100 - report.qos.max_shortfall_pct:g}%"
     headers = ["Bearers", quantile, "Capacity", "Short", "Asked Mbit/s", "Power (W)"]
     rows = table("Cell", "State", *headers, "", title=title, text_columns=2)

@@ -14,7 +14,7 @@ from greenctl.studies.rrc.demand import exact_demand, exact_statistics
 from greenctl.studies.rrc.network import compile_chain, compile_rrc_network
 from greenctl.studies.rrc.sampler import COLUMNS, _alias_tables, simulated_statistics
 from greenctl.studies.rrc.simulation import SETTLING_STEPS, compile_flows, simulate
-from greenctl.studies.rrc.summary import describe_cells, load_network, summarize
+from greenctl.studies.rrc.summary import describe_cells, load_periods, summarize
 
 CELLS = ("a", "b")
 limits = st.sampled_from([0, 0.001, 0.1, 1, 5, 50, 100])
@@ -79,7 +79,7 @@ def convolved(network, cell):
 @settings(max_examples=50)
 @given(scenarios())
 def test_the_distribution_sums_to_1_and_is_the_convolution(scenario):
-    loaded = load_network(scenario)
+    loaded = load_periods(scenario)[0]
     for cell, demand in loaded.cells:
         expected = convolved(loaded.network, cell)
         assert demand.probability.sum() == pytest.approx(1, abs=1e-12)
@@ -93,7 +93,7 @@ def test_the_distribution_sums_to_1_and_is_the_convolution(scenario):
 @settings(max_examples=15)
 @given(scenarios())
 def test_exact_and_simulated_demand_agree(scenario):
-    loaded, rng = load_network(scenario), np.random.default_rng(0)
+    loaded, rng = load_periods(scenario)[0], np.random.default_rng(0)
     network, runs = loaded.network, np.tile(loaded.network.population, (20, 1))
     plain = simulate(compile_flows(network, network.cells, runs), len(CELLS), rng)
     compiled = simulated_statistics(network, runs, rng)
@@ -117,8 +117,8 @@ def test_one_more_user_of_any_type_never_lowers_demand(scenario):
 
 
 def exact_result(scenario):
-    loaded = load_network(scenario)
-    return summarize(loaded, describe_cells(loaded, loaded.fixed_states("exact")))
+    loaded = load_periods(scenario)[0]
+    return summarize([loaded], [describe_cells(loaded, loaded.fixed_states("exact"))])
 
 
 @settings(max_examples=40)
@@ -135,7 +135,7 @@ def test_a_tighter_limit_never_saves_more(scenario, other):
 @settings(max_examples=50)
 @given(scenarios())
 def test_the_chosen_state_is_the_cheapest_that_suffices(scenario):
-    loaded = load_network(scenario)
+    loaded = load_periods(scenario)[0]
     for (cell, demand), state in zip(loaded.cells, loaded.fixed_states("exact"), strict=True):
         bearers, power_w = cell.ladder.bearers, cell.ladder.power_w(range(len(cell.ladder.names)))
         enough = bearers >= min(demand.needed, bearers.max())

@@ -22,7 +22,8 @@ class Decisions:
 
     states: list[int]
     notes: dict[str, dict[str, str]] = field(default_factory=dict)
-    warnings: list[str] = field(default_factory=list)
+    warnings: dict[str, str] = field(default_factory=dict)
+    """By their kind."""
 
 
 def open_policy(run: SavedRun, network: RrcNetwork) -> CartPolicy:
@@ -52,7 +53,7 @@ def _mismatch(policy: CartPolicy, network: RrcNetwork) -> str | None:
 
 def follow_trees(demands: NetworkDemand, policy: CartPolicy) -> Decisions:
     """Return the trees' states, raised where the range or the guard calls for it."""
-    users = dict.fromkeys(policy.groups, 0) | {g.name: g.count for g in demands.network.groups}
+    users = dict.fromkeys(policy.groups, 0) | demands.users
     plan = Decisions([])
     outside: dict[str, list[str]] = {"above": [], "below": [], "within": []}
     guarded = []
@@ -71,18 +72,18 @@ def follow_trees(demands: NetworkDemand, policy: CartPolicy) -> Decisions:
     if cells := outside["above"]:
         beyond = [name for name, group in policy.groups.items() if users[name] > group.max]
         cause = _ranges(policy, users, beyond) or "together, the groups ask for more than was seen"
-        plan.warnings.append(
+        plan.warnings["above"] = (
             f"the population is above the trained range ({cause}), so everything is left on in "
             f"{listed(cells)}; train again over a wider range"
         )
     if cells := outside["below"]:
         beyond = [name for name, group in policy.groups.items() if users[name] < group.min]
-        plan.warnings.append(
+        plan.warnings["below"] = (
             f"the population is below the trained range ({_ranges(policy, users, beyond)}), so "
             f"the least count trained for sets the state of {listed(cells)}"
         )
     if guarded:
-        plan.warnings.append(
+        plan.warnings["guard"] = (
             f"the trees left too little on in {listed(guarded)}, so the guard raised the state to "
             "the exact one; a controller that runs the trees alone would miss the limit there"
         )

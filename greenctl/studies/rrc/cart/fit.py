@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from sklearn.tree import DecisionTreeClassifier
 
 from greenctl.scenario.models.cart import CartSettings
+from greenctl.studies.rrc.cart.gaps import fill_gaps
 from greenctl.studies.rrc.cart.policy import (
     DEMAND_FEATURES,
     CellPolicy,
@@ -123,7 +124,11 @@ def train_cell(
         demand = demand.model_copy(update={"max_busy_demand": float(training.rows[:, -1].max())})
     if params.leaf_populations is None and data.labels != "exact":
         params = replace(params, leaf_populations=_best_leaf_size(training, params, seed))
-    tree, importance = fit_tree(training, params, seed)
+    taught = training
+    is_default = (params.features, params.leaves, data.labels) == ("demand", "highest", "exact")
+    if is_default and len(names) == 1:
+        taught = _with_gaps_filled(training, cell, groups[names[0]], network.shortfall_limit)
+    tree, importance = fit_tree(taught, params, seed)
     policy = CellPolicy(
         groups=names,
         demand=demand,
@@ -132,6 +137,26 @@ def train_cell(
         tree=tree,
     )
     return TrainedCell(policy, importance, params.leaf_populations or 1, training, held_out)
+
+
+def _with_gaps_filled(
+    training: Examples, cell: RrcCell, group: TrainedGroup, limit: float
+) -> Examples:
+    """Add the counts between training counts of one group, labelled by interpolation."""
+    counts, first = np.unique(training.rows[:, 0].astype(np.int64), return_index=True)
+    demand, ladder = _demand_features(cell, limit), cell.ladder
+
+    def busy_demand(users: NDArray[np.int64]) -> NDArray[np.float64]:
+        return feature_rows(users[:, None], [group], demand)[:, -1]
+
+    added, bearers = fill_gaps(cell, limit, counts, training.needed[first], busy_demand)
+    needed = np.searchsorted(ladder.known_bearers[ladder.steps_by_bearers[:-1]], bearers)
+    return Examples(
+        training.names,
+        np.vstack([training.rows, added[:, None]]),
+        np.concatenate([training.needed, needed]),
+        np.concatenate([training.case, training.case.max() + 1 + np.arange(len(added))]),
+    )
 
 
 def fit_tree(
