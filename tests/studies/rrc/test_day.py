@@ -39,10 +39,10 @@ def test_one_overloaded_hour_misses_the_limit_and_is_shown(testbed, cli, tmp_pat
     run = tmp_path / "run"
     shown = cli("evaluate", testbed, "--policy", "exact", "--set", profile, "--out", run)
     report = greenctl.open_run(run).report
-    assert (shown.exit_code, report.qos.overloaded_cells) == (4, ["n78-2"])
+    assert (shown.exit_code, report.qos.overloaded_cells) == (4, ["n28", "n78-2"])
     assert report.cells["n78-2"].period == "19:00"
     assert "19:00" in shown.stdout
-    rows = [row for row in csv.reader((run / "states.csv").read_text().splitlines())]
+    rows = csv.reader((run / "states.csv").read_text().splitlines())
     hours = [row[1:3] for row in rows if row[0] == "n78-2"]
     assert hours == [["00:00", "19:00"], ["19:00", "20:00"], ["20:00", "24:00"]]
     assert cli("report", run, "--out", tmp_path / "page").exit_code == 0

@@ -27,7 +27,7 @@ def shared_cases(surfaces: Sequence[SurfaceLinks], levels: int, rng: np.random.G
     seen = describe(channels)
     cascade = channels.cascade * seen.frame[..., None]
     settings = nearest_settings(_beams(cascade, rng), levels).astype(np.int32)
-    phases = settings * (2 * np.pi / levels)
+    phases = settings.astype(np.float64) * (2 * np.pi / levels)
     rates = channels.rates(response(phases, surfaces[0].surface.amplitude))
     direct = np.abs(channels.direct).astype(np.float64)
     reflected = np.linalg.norm(channels.cascade, axis=2) * np.sqrt(SHARED_ELEMENTS)
