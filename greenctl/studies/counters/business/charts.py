@@ -73,7 +73,7 @@ def proof_charts(result: Verification) -> Iterator[Chart]:
         "saving-by-day", "Saving by day", caption, {"day": days, "saving_pct": saving}, draw
     )
     if len(found := estimates(result)) > 1:
-        caption = "A plain before and after takes growth and weather for part of the change."
+        caption = "Uncorrected meters take growth and weather for part of the change."
         yield _bars("estimates", "Estimates of the saving", caption, found, "kWh", "estimate")
 
 

@@ -35,7 +35,11 @@ def proof(run: SavedRun) -> Briefing:
     return Briefing(
         title=f"{report.scenario}: the change of {result.since[:10]}",
         headline=f"The change {text.saving_words(report)}."
-        + (f" It did harm: {harm}." if result.harmed_cells else " No cell was harmed."),
+        + (
+            f" It did harm: {harm}. {text.undo_words(result)}"
+            if result.harmed_cells
+            else " No cell was harmed."
+        ),
         tone=tone,
         amounts=list(_amounts(report)),
         facts={

@@ -26,10 +26,11 @@ def render(report: CalibrationReport) -> RenderableType:
         f"the saved figures have {result.saved_error_pct:.1f}% error on the held-out days"
         f" ({counted(result.held_out_stations, 'station')})"
     )
+    is_worse = result.stated_error_pct < (result.saved_error_pct or 0) - 0.05
     others = plain(
-        f"The stated ones had {result.stated_error_pct:.1f}%. Terms for each station, which plans"
+        f"The stated ones had {'only ' * is_worse}{result.stated_error_pct:.1f}%. Terms for each station, which plans"
         f" do not use, reach {result.error_pct:.1f}%.",
-        CAUTION if result.stated_error_pct < (result.saved_error_pct or 0) else "",
+        CAUTION if is_worse else "",
     )
     rest = [*_left_open(result), *map(plain, result.next_steps), *notes]
     return Group(Text.assemble(name, verdict), others, Text(), _radios(result), *rest)

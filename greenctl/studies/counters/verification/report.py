@@ -88,6 +88,8 @@ class Verification(Part):
     changed_count: int
     harmed_cells: list[str]
     harmed_count: int
+    harmful_changes: list[str]
+    """The changed cells whose traffic the harmed ones carry."""
     checked: list[str]
     """The counters in which harm was looked for."""
     throughput_loss_pct: float | None = None

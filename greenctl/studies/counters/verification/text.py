@@ -27,6 +27,8 @@ def render(report: VerificationReport) -> RenderableType:
     ]
     for name in result.harmed_cells[:_MOST_ROWS]:
         lines.append(plain(f"  {name}: {(result.cells[name].harm or [''])[0]}"))
+    if result.harmful_changes:
+        lines.append(plain(undo_words(result)))
     if result.plan:
         lines.append(plain(plan_words(result.plan), "" if result.plan.followed else CAUTION))
     lines += [plain(assumption, CAUTION) for assumption in report.assumptions or ()]
@@ -71,6 +73,10 @@ def harm_words(result: Verification) -> str:
     return f"{counted(result.harmed_count, 'cell')} got worse{where}"
 
 
+def undo_words(result: Verification) -> str:
+    return f"Undo the change in {few(result.harmful_changes)}."
+
+
 def plan_words(plan: Adherence) -> str:
     if plan.followed is None:
         return "The export cannot show whether the plan was followed."
@@ -112,7 +118,7 @@ def estimates(result: Verification) -> dict[str, float]:
         "Meters, corrected": result.saved_kwh if result.basis == "meters" else None,
         "The plan's forecast": result.forecast_kwh,
         "Modelled from the counters": result.modelled_kwh,
-        "Meters, plain before and after": result.before_after_kwh,
+        "Meters, uncorrected": result.before_after_kwh,
     }
     return {name: kwh for name, kwh in named.items() if kwh is not None}
 

@@ -79,6 +79,7 @@ def verify(scenario: Scenario, trial: Trial) -> Outcome:
         changed_count=len(change.cells),
         harmed_cells=harmed,
         harmed_count=len(harmed),
+        harmful_changes=_beside(harmed, fleet, change),
         checked=_checked(fleet),
         **_throughput_losses(cells),
         daily_saving_pct=_daily(estimate, periods, usual_w),
@@ -144,6 +145,11 @@ def _of_meters(estimate: Estimate, usual_w: float, hours: float) -> dict[str, An
 def _forecast_kwh(planned: Planned, periods: Periods) -> float | None:
     yearly_kwh = (planned.report.standing or planned.report).backtest.saved_kwh_per_year
     return None if yearly_kwh is None else yearly_kwh * periods.days_after / _DAYS_PER_YEAR
+
+
+def _beside(harmed: list[str], fleet: Fleet, change: Change) -> list[str]:
+    groups = change.group[np.isin(fleet.names, harmed)]
+    return [fleet.names[cell] for cell in change.cells if change.group[cell] in groups]
 
 
 def _checked(fleet: Fleet) -> list[str]:

@@ -108,7 +108,7 @@ def test_each_kind_of_harm_is_named(verified, column, factor, words):
     at_night = IS_AFTER & (pl.col("Time").str.slice(11, 2) < "06")
     spoil = scaled(column, at_night & (pl.col("Cell") == "S02-1-L800"), factor).clip(0, 100)
     result = verified(spoil)
-    assert result.harmed_cells == ["S02-1-L800"]
+    assert (result.harmed_cells, result.harmful_changes) == (["S02-1-L800"], ["S02-1-L2600"])
     assert words in result.cells["S02-1-L800"].harm[0]
 
 
