@@ -28,8 +28,8 @@ def render(report: CalibrationReport) -> RenderableType:
     )
     is_worse = result.stated_error_pct < (result.saved_error_pct or 0) - 0.05
     others = plain(
-        f"The stated ones had {'only ' * is_worse}{result.stated_error_pct:.1f}%. Terms for each station, which plans"
-        f" do not use, reach {result.error_pct:.1f}%.",
+        f"The stated ones had {'only ' * is_worse}{result.stated_error_pct:.1f}%."
+        f" Terms for each station, which plans do not use, reach {result.error_pct:.1f}%.",
         CAUTION if is_worse else "",
     )
     rest = [*_left_open(result), *map(plain, result.next_steps), *notes]

@@ -69,7 +69,9 @@ def find_change(
         slots |= periods.by_slot(planned.astype(np.float32), after=True)[0] > 0
     if not slots.any():
         raise InputError(_nothing_changed(fleet, periods, asleep))
-    return Change(slots, _groups(fleet, slots.any(axis=1)))
+    is_changed = slots.any(axis=1)
+    is_off = fleet.readings.already_off[:, periods.span][:, periods.before :].any(axis=1)
+    return Change(slots, _groups(fleet, is_changed, is_changed & is_off))
 
 
 def day_of_change(asleep: NDArray, periods: Periods) -> int:
@@ -129,17 +131,29 @@ def _nothing_changed(fleet: Fleet, periods: Periods, asleep: NDArray) -> str:
     )
 
 
-def _groups(fleet: Fleet, is_changed: NDArray[np.bool_]) -> NDArray[np.int64]:
-    covers, inventory = fleet.hardware.covers, fleet.inventory
-    covered = np.repeat(np.arange(len(is_changed)), np.diff(covers.starts))
-    links = list(zip(covered[is_changed[covered]], covers.items[is_changed[covered]], strict=True))
-    # With neither sectors nor covering cells, a cell's traffic may go to any cell of its site.
-    places = inventory.sectors or ({} if len(covers.items) else sites_of(fleet))
-    first: dict[str, int] = {}
-    for cell, name in enumerate(fleet.names):
-        links.append((cell, first.setdefault(places[name], cell) if name in places else cell))
-    graph = coo_array((np.ones(len(links)), tuple(np.array(links).T)), (len(is_changed),) * 2)
-    return connected_components(graph, directed=False)[1].astype(np.int64)
+def _groups(fleet: Fleet, is_changed: NDArray, goes_off: NDArray) -> NDArray[np.int64]:
+    """Join each sector, and each changed cell with those that cover it.
+
+    A carrier that goes off and is still alone is joined with its site, or else with every cell.
+    """
+    covers, count = fleet.hardware.covers, len(is_changed)
+    covered = np.repeat(np.arange(count), np.diff(covers.starts))
+    links = np.stack([covered, covers.items])[:, is_changed[covered]]
+    group = np.arange(count)
+    for places in (fleet.inventory.sectors, sites_of(fleet), dict.fromkeys(fleet.names, "")):
+        first: dict[str, int] = {}
+        anchor = np.array(
+            [
+                first.setdefault(places[n], c) if n in places else c
+                for c, n in enumerate(fleet.names)
+            ]
+        )
+        is_alone = goes_off & (np.bincount(group)[group] == 1)
+        joins = np.isin(anchor, anchor[is_alone]) | (places is fleet.inventory.sectors)
+        links = np.hstack([links, [np.flatnonzero(joins), anchor[joins]]])
+        graph = coo_array((np.ones(links.shape[1]), tuple(links)), (count, count))
+        group = connected_components(graph, directed=False)[1]
+    return group.astype(np.int64)
 
 
 def sites_of(fleet: Fleet) -> dict[str, str]:

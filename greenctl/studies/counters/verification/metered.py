@@ -9,8 +9,9 @@ expected values, before the change as after it, so that the errors before are of
 Weather is what the unchanged stations drew beyond their own counters, and `d` is the station's
 own drift, which its unchanged hours show. The saving is the prediction less the reading.
 
-The interval comes from the errors of whole days before the change. It is widened if the same
-method, tried on the unchanged stations, finds more than those errors explain.
+The same method is tried on the unchanged stations, as placebos, and their mean is taken off. The
+interval comes from the errors of whole days before the change. It is widened if the placebos
+scatter by more than those errors explain.
 """
 
 from dataclasses import dataclass
@@ -126,9 +127,17 @@ def metered_saving(meters: Meters, draw: Draw, periods: Periods, change: Change)
     effects = [effect(station, np.full(len(total), np.nan)) for station in changed.tolist()]
     placebos = [effect(s, own) for s, own in zip(controls[:_MOST_PLACEBOS], beyond, strict=False)]
     counts = in_slot & steps.is_after
-    by_step = np.array([each.saving_w for each in effects])
+    mean_w = known_mean(power, axis=1)
+    tried = controls[: len(placebos)]
+    found_w = np.array(
+        [np.nanmean(p.saving_w[counts[s]]) for p, s in zip(placebos, tried, strict=True)]
+    )
+    # What the method finds where nothing changed is its bias. One station has no weather to go by.
+    bias = found_w.sum() / mean_w[tried].sum() if len(tried) >= LEAST_CONTROLS else 0
+    by_step = np.array([each.saving_w for each in effects]) - bias * mean_w[changed, None]
+    found = (found_w - bias * mean_w[tried]) * counts[tried].sum(axis=1)
     share = float(np.mean(~np.isnan(by_step[counts[changed]])))
-    ci95 = _half_width(effects, placebos, counts[controls], periods.days_after) / np.sqrt(share)
+    ci95 = _half_width(effects, placebos, found, periods.days_after) / np.sqrt(share)
     if not len(controls):
         # Nothing shows how much of a drift by day also holds in the changed hours.
         drifts = np.array([each.drift_w for each in effects])
@@ -232,20 +241,24 @@ def _effect(
     # Errors of the fit's own periods are smaller than those of new ones.
     fitted = used.sum()
     inflation = np.sqrt(fitted / max(fitted - (columns.shape[1] - hours), 1))
+    # The further traffic and weather have moved from the fitted ones, the more its error counts.
+    target = columns[in_slot & steps.is_after].sum(axis=0)
+    influence = np.linalg.lstsq(columns[used].T, target, rcond=1e-9)[0]
+    share = steps.is_after.sum() / before.sum()
+    plain = np.square(weights * np.where(before, share, ~in_slot))[used].sum()
+    direct = (in_slot & steps.is_after).sum()
+    inflation *= np.sqrt(max((direct + influence @ influence) / (direct + plain), 1))
     return _Effect(saving_w, errors * inflation, float(coefficients[-1]))
 
 
 def _half_width(
-    effects: list[_Effect], placebos: list[_Effect], counts: NDArray[np.bool_], days_after: float
+    effects: list[_Effect], placebos: list[_Effect], found: NDArray, days_after: float
 ) -> float:
     """Return half of the 95% interval of the summed saving, in watts times steps."""
     errors = np.sum([each.errors_w for each in effects], axis=0)
     deviation = float(np.sqrt(shift_variance(errors, days_after))) * days_after
     factor = float(stdtrit(max(len(errors) - 2, 1), 0.975))
     if placebos:
-        found = [
-            np.nanmean(p.saving_w[c]) * c.sum() for p, c in zip(placebos, counts, strict=False)
-        ]
         variances = shift_variance(np.array([p.errors_w for p in placebos]), days_after)
         scores = ratio(np.square(found), variances * days_after**2, 1)
         # Two stations that agree with their errors are counted in, since few placebos say little.

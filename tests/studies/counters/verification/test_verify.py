@@ -112,6 +112,16 @@ def test_each_kind_of_harm_is_named(verified, column, factor, words):
     assert words in result.cells["S02-1-L800"].harm[0]
 
 
+def test_harm_is_found_without_knowing_who_covers_whom(verified):
+    unknown = {
+        f"counters__{key}": None for key in ("covered_by", "columns__sector", "columns__station")
+    }
+    result = verified(
+        of=simulate(replace(DESIGN, night_load=0.25)), measured_energy=None, **unknown
+    )
+    assert result.harmed_cells == ["S01-1-L800"]
+
+
 def test_a_slowdown_of_the_whole_network_is_not_the_changes_harm(verified):
     assert verified(scaled("Throughput (Mbps)", IS_AFTER, 0.2)).harmed_cells == []
 
