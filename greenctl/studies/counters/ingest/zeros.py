@@ -71,9 +71,13 @@ def _known_to_recur(
     shutdown that begins among those counts as soon as it has lasted.
     """
     known = np.zeros_like(zero)
+    open_cells = np.flatnonzero(zero.sum(axis=1) >= clock.count(_LEAST_RUN_H * HOUR_S))
     for start in range(holdout_start, clock.periods, clock.per_day):
-        since = 0 if start == holdout_start else start
-        known[:, since:] |= recur_or_last(zero[:, :start], linked, clock)[:, None]
+        if not len(open_cells):
+            break
+        found = recur_or_last(zero[open_cells, :start], linked[open_cells], clock)
+        known[open_cells[found], 0 if start == holdout_start else start :] = True
+        open_cells = open_cells[~found]
     run = zero & linked[:, None]
     for lag in range(1, max(clock.count(_LEAST_RUN_H * HOUR_S), 2)):
         run[:, lag:] &= zero[:, :-lag]

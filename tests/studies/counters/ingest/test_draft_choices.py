@@ -78,6 +78,9 @@ def test_the_right_columns_are_taken(draft, file, options, columns, cells):
         ("rich.csv.gz", ["--load", "DL PBR (%)"], ["did you mean `DL PRB (%)`"]),
         ("rich.csv.gz", ["--cell", "Site"], ["share this name", "--cell"]),
         (("Time,Cell,UL PRB (%),Hour", ISO + ",{id},{ul},{t.hour}"), [], ["--load"]),
+        (("Time,Cell,上行PRB利用率(%),下行利用率", ISO + ",{id},{ul},{pct}"), [], ["下行利用率"]),
+        (("Time,Cell,PRB subida %,PRB bajada", ISO + ",{id},{ul},{pct}"), [], ["`PRB bajada`"]),
+        (("Time,Cell,LOAD_HOUR", ISO + ",{id},{t.hour}"), [], ["looks like a load"]),
         (("Time,Cell,Volume,Users", ISO + ",{id},{pct},{ul}"), [], ["`Volume`, `Users`"]),
         (("A,B,Cell,load", ISO + ",{utc:%Y-%m-%d %H:%M},{id},{pct}"), [], ["--time"]),
         (

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from difflib import get_close_matches
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,8 +14,10 @@ from greenctl.support.wording import listed
 from greenctl.tables.choice import only_column
 from greenctl.tables.errors import TableError
 
-_DOWNLINK = r"\bdl|dl\b|down ?link|pdsch|\bdown\b"
-_UPLINK = r"\bul\b|\bul(?=prb|rb|thp|user)|(prb|rb|thp|tot|used|avail)ul\b|up ?link|pusch|\bup\b"
+_DOWNLINK = r"\bdl|dl\b|down ?link|pdsch|\bdown(load)?\b"
+_UPLINK = (
+    r"\bul\b|\bul(?=prb|rb|thp|user)|(prb|rb|thp|tot|used|avail)ul\b|up ?link|pusch|\bup\b|upload"
+)
 _PRBS = r"prb|\brbs?\b|resource ?block"
 _NOT_TRAFFIC = (
     r"interf|noise|rssi|sinr|power|effici|per (prb|rb)|pdcch|pucch|prach|\bcce"
@@ -105,8 +108,10 @@ class MeasureFinder:
             return by_channel
         counts = self.sample.matching("", [n for n in prbs if n not in shares], unless=r"\btotal$")
         candidates = self._downlink(whole_shares or counts or shares) or self._downlink(
-            self._varying(_LOAD, _NOT_TRAFFIC)
+            [name for name in self._varying(_LOAD, _NOT_TRAFFIC) if not self._is_a_stamp(name)]
         )
+        if len(candidates) == 1 and not self.sample.matching(_DOWNLINK, candidates):
+            candidates += self._rivals(candidates[0], prbs)
         if not candidates:
             measures = self._varying("", rf"{_UPLINK}|avail|\bid$")
             candidates = [name for name in measures if not self._follows_the_clock(name)]
@@ -119,6 +124,18 @@ class MeasureFinder:
             self._name_a_bad_value()
         only_column(self.sample.table, "the downlink load", self._distinct(candidates), "`--load`")
         return candidates[:1]
+
+    def _rivals(self, name: str, prbs: list[str]) -> list[str]:
+        """Return the columns that may be the other direction, in words that are not known."""
+        others = self.sample.matching("", prbs, unless=rf"{_PART}|used|total")
+        if not name.isascii():
+            others += get_close_matches(name, self._varying("", _UPLINK), n=5)
+        return [other for other in dict.fromkeys(others) if other != name]
+
+    def _is_a_stamp(self, name: str) -> bool:
+        """Databases note when each row was loaded."""
+        is_named = self.sample.matching(r"\b(hour|date|time|id)\b", [name])
+        return bool(is_named) and self._follows_the_clock(name)
 
     def _name_a_bad_value(self) -> None:
         """A load with one unreadable value must not give way to another column."""
