@@ -63,7 +63,7 @@ def already_off(
 
 def export_gaps(has_row: NDArray[np.bool_], clock: Clock, holdout_start: int) -> NDArray[np.bool_]:
     """Mark the periods in which no cell has a row, unless that is so at this time each day."""
-    no_rows = ~has_row.any(axis=0)
+    no_rows: NDArray[np.bool_] = has_row.sum(axis=0) == 0
     hours = recurring_hours(no_rows[None, :holdout_start], clock)[0]
     before = clock.day_before[: clock.periods]
     again = (before >= 0) & no_rows[before] & (_age(~no_rows) < clock.per_day)

@@ -134,10 +134,10 @@ def _templates(
             continue
         own = {k: text for k, text in rows.get(name, {}).items() if k in CellTemplate.model_fields}
         own.pop("covered_by", None)
-        by_file = readings.file_sets.get(name, "")
-        band = own.get("band") or readings.bands.get(name) or entries.get(by_file.casefold())
+        by_file = entries.get(readings.file_sets.get(name, "").casefold(), "")
+        band = own.get("band") or readings.bands.get(name) or by_file
         if band:
-            own["band"] = band if band in scenario.bands else entries.get(band.casefold(), band)
+            own["band"] = band if band in scenario.bands else entries.get(band.casefold()) or band
         if (kind := tuple(own.items())) not in shared:
             values = _overlaid(scenario, default, own)
             for key, cause, hint in _faults(scenario, values):
@@ -251,7 +251,8 @@ def _check_sectors(in_sector: BySector, sites: Mapping[str, str]) -> None:
 def _named_covers(
     table: InventoryRows, name: str, known: Collection[str], sector: str, in_sector: BySector
 ) -> list[str]:
-    text, covers = table.values[name]["covered_by"], []
+    text = table.values[name]["covered_by"]
+    covers: list[str] = []
     for part in filter(None, [text] if text in known else _SEPARATOR.split(text)):
         found = [part] if part in known else in_sector.get((sector, part))
         if not found:

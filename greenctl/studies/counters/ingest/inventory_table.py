@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from greenctl.scenario.models.counters import InventoryColumns, InventoryTable, names_in
-from greenctl.studies.counters.ingest.rows import Note
+from greenctl.studies.counters.ingest.rows import Note, notes_on
 from greenctl.support.wording import closest, counted, listed, quoted, suggestion
 from greenctl.tables.errors import TableError
 from greenctl.tables.layout import header_key
@@ -51,7 +51,7 @@ def read_inventory(
     table = read_table(source.file, required, optional, source.sheet, source.encoding)
     found = {key: names_in(table.find(*spellings[key])) for key in _KEYS if key not in mapped}
     columns = mapped | {key: names for key, names in found.items() if names}
-    warnings = _unused_columns(table, columns, is_mapped)
+    warnings = notes_on(table) + _unused_columns(table, columns, is_mapped)
     row_of, unknown = _rows_by_cell(table, columns["cell"], known, is_mapped)
     if unknown:
         message = f"the export lacks {counted(len(unknown), 'cell')} of the inventory"

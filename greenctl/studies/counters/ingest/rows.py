@@ -214,16 +214,12 @@ def _rows_of(
     end_rows = {
         int(time_s[row]): _place(table, int(row)) for row in (time_s.argmin(), time_s.argmax())
     }
-    return Rows(
-        names,
-        entity,
-        time_s,
-        offset_s,
-        values,
-        attributes,
-        end_rows,
-        {n: [a] for n, a in aliases.items()},
-    )
+    own = {name: [alias] for name, alias in aliases.items()}
+    return Rows(names, entity, time_s, offset_s, values, attributes, end_rows, own, notes_on(table))
+
+
+def notes_on(table: Table) -> list[Note]:
+    return [Note("table-rows", text, "delete the rows that do not belong") for text in table.doubts]
 
 
 def _place(table: Table, index: int) -> str:

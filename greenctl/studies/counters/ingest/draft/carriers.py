@@ -199,7 +199,7 @@ def propose_covering(
     covering = {
         band: [
             low
-            for low in reversed(entries)
+            for low in reversed(list(entries))
             if (band, low) in pairs and _may_cover(entries[low], entry)
         ]
         for band, entry in reversed(list(entries.items()))

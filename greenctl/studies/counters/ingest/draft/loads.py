@@ -247,4 +247,4 @@ class MeasureFinder:
         cell = self.cell[known]
         rows = np.maximum(np.bincount(cell), 1)
         x, y = (v[known] - (np.bincount(cell, v[known]) / rows)[cell] for v in (x, y))
-        return float(x @ y / max(np.sqrt((x @ x) * (y @ y)), 1e-30))
+        return float(x @ y) / max(float((x @ x) * (y @ y)) ** 0.5, 1e-30)

@@ -86,10 +86,9 @@ def _read(table: Table, columns: list[str], time_format: str | None) -> Periods:
         if time_format or "month first" not in error.message:
             raise
     by_order = {order: table.times(*columns, time_format=order).clock_s for order in _ORDERS}
-    near, far = sorted(by_order, key=lambda order: np.ptp(by_order[order]))
-    return Periods(
-        columns, by_order[near], near, np.ptp(by_order[far]) < 5 * np.ptp(by_order[near]) + DAY_S
-    )
+    span_s = {order: float(np.ptp(clock_s)) for order, clock_s in by_order.items()}
+    near, far = sorted(span_s, key=span_s.__getitem__)
+    return Periods(columns, by_order[near], near, span_s[far] < 5 * span_s[near] + DAY_S)
 
 
 def _completed(sample: Sample, periods: Periods) -> Periods:
