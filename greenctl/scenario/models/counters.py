@@ -40,7 +40,7 @@ class Export(Section):
     time_format: Name | None = None
     """How times are written, as for strftime. Needed where day and month cannot be told apart."""
     time_marks: Literal["start", "end"] | None = None
-    """Which end of its period a time is. By default `end` under a header such as `End Time`."""
+    """Which end of its period a time is. By default `end` under `End Time`, or hours up to 24."""
     sheet: Name | None = None
     """A workbook's sheet. By default the one that has the columns."""
     encoding: Name | None = None

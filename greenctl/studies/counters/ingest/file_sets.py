@@ -73,6 +73,7 @@ def joined(files: list[Path], parts: list[Rows], are_named: bool) -> Rows:
         },
         end_rows={time: place for part in parts for time, place in part.end_rows.items()},
         aliases=aliases,
+        runs_to_24=any(part.runs_to_24 for part in parts),
         warnings=[note for part in parts for note in part.warnings],
     )
 

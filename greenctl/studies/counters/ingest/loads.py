@@ -1,5 +1,7 @@
 """The load column: its unit, and signs that it holds something other than a load."""
 
+from functools import reduce
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -10,6 +12,8 @@ from greenctl.tables.table import Table
 
 ROUNDING = 1.02
 """Counters overshoot full load slightly."""
+RARE = 0.01
+"""Values that are this rare are faults, and say nothing of a column's unit."""
 _LEAST_CHANGES = 24
 _FULL = 0.98
 
@@ -17,6 +21,15 @@ _FULL = 0.98
 def amounts(table: Table, column: str) -> NDArray[np.float64]:
     """Read a column of quantities that cannot be negative."""
     return table.numbers(column, required=False, minimum=0, maximum=1e30)
+
+
+def added(parts: list[NDArray[np.float64]]) -> NDArray[np.float64]:
+    """Add columns up. Where no row has two of them, as with LTE's and NR's, take the one it has."""
+    return reduce(np.fmax if are_exclusive(parts) else np.add, parts)
+
+
+def are_exclusive(parts: list[NDArray[np.float64]]) -> bool:
+    return len(parts) > 1 and bool(np.max(sum(~np.isnan(part) for part in parts)) <= 1)
 
 
 def falling_share(values: NDArray) -> NDArray[np.float64]:
@@ -36,9 +49,7 @@ class LoadReader:
         self.columns = [*self._parts, *names_in(self._available)]
 
     def __call__(self, table: Table, column: str) -> NDArray[np.float64]:
-        values = amounts(table, column)
-        for part in self._parts[1:]:
-            values += amounts(table, part)
+        values = added([amounts(table, part) for part in self._parts])
         if self._unit == "peak":
             return values
         if self._available:
@@ -54,6 +65,8 @@ class LoadReader:
             other = "percent" if values[row] <= 100 * ROUNDING else "peak"
             cause = f"is above {full}, but `load_unit` is `{self._unit}`"
             hint = f"state `load_unit: {other}`, or for a count of PRBs `columns.available`"
+            if (values > full * ROUNDING).mean() < RARE:
+                hint = f"leave a faulty value blank, or {hint}"
             raise table.error(row, column, cause, hint)
         return np.minimum(values / full, 1)
 

@@ -172,7 +172,7 @@ def _grid(rows: Rows, counters: Counters) -> Grid:
     """Lay the rows out, if their periods can show a day's load."""
     require_a_period(rows.time_s)
     period_s = None if counters.period_min is None else round(counters.period_min * 60)
-    ends = marks_ends(counters, names_in(counters.columns.time))
+    ends = marks_ends(counters, names_in(counters.columns.time), rows)
     grid = to_grid(rows, counters.timezone, ends, period_s)
     if grid.clock.step_s > MAX_STEP_H * HOUR_S:
         message = (

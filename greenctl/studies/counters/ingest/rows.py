@@ -25,6 +25,7 @@ from greenctl.tables.table import Table
 from greenctl.tables.times import OpenDate, shows_order
 
 _ENDING = re.compile(r"(?<![A-Za-z])(?i:end|stop)|(?<=[a-z])(End|Stop)")
+_MIDNIGHT = re.compile(r"(24|00?)(:00){0,2}")
 
 ColumnReader = Callable[[Table, str], NDArray[np.float64]]
 
@@ -59,6 +60,8 @@ class Rows:
     """For messages: the file and row of each table's first and last time."""
     aliases: dict[str, list[str]]
     """What the files that lack a column call it."""
+    runs_to_24: bool
+    """Whether a column of hours has 24 and no 0, so that it counts the periods' ends."""
     warnings: list[Note] = field(default_factory=list)
 
     def where(self, kept: NDArray[np.bool_]) -> "Rows":
@@ -101,10 +104,11 @@ def blamed_on(*path: str | int) -> Iterator[None]:
         raise ProblemsFound(error.problem(key_path)) from None
 
 
-def marks_ends(export: Export, time_columns: Sequence[str]) -> bool:
+def marks_ends(export: Export, time_columns: Sequence[str], rows: Rows | None = None) -> bool:
     """Tell whether an export's times are those at which its periods end."""
-    by_header = export.time_marks is None and any(map(_ENDING.search, time_columns))
-    return by_header or export.time_marks == "end"
+    if export.time_marks is not None:
+        return export.time_marks == "end"
+    return any(map(_ENDING.search, time_columns)) or (rows is not None and rows.runs_to_24)
 
 
 def read_rows(export: Export, layout: Layout, zone: str | None) -> Rows:
@@ -215,7 +219,12 @@ def _rows_of(
         int(time_s[row]): _place(table, int(row)) for row in (time_s.argmin(), time_s.argmax())
     }
     own = {name: [alias] for name, alias in aliases.items()}
-    return Rows(names, entity, time_s, offset_s, values, attributes, end_rows, own, notes_on(table))
+    hours = table.labels(layout.time[1])[0] if len(layout.time) == 2 else []
+    midnights = {match[1] for match in map(_MIDNIGHT.fullmatch, hours) if match}
+    runs_to_24, notes = midnights == {"24"}, notes_on(table)
+    return Rows(
+        names, entity, time_s, offset_s, values, attributes, end_rows, own, runs_to_24, notes
+    )
 
 
 def notes_on(table: Table) -> list[Note]:

@@ -31,6 +31,8 @@ def export(header, row, keep=lambda cell, hour: True):
             values = {"t": t, "id": id_, "pct": pct, "ul": pct // 3, "rbs": cell["mhz"] * 5}
             values |= {"used": pct * cell["mhz"] / 20, "kbps": 50_000 - 300 * pct}
             values |= {"end": t + timedelta(hours=1), "utc": t - timedelta(hours=2)}
+            values |= {"lte": "" if id_ % 2 else pct, "nr": pct if id_ % 2 else ""}
+            values |= {"hour_ending": t.hour + 1}
             lines += [row.format(**cell, **values)] * keep(cell, hour)
     return "\n".join(lines)
 
@@ -130,6 +132,25 @@ def test_sectors_and_bands_give_covering_cells_however_they_are_written(draft, w
     covers = [[which[readings.names.index(name)] for name in cell.covered_by] for cell in cells]
     assert covers == [[], [0], [], [2]]
     assert {guess.kind for guess in inventory.assumed} == {"watts", "covered_by"}
+
+
+@pytest.mark.parametrize(
+    ("header", "row"),
+    [
+        ("Date,Hour,Cell,PRB %", "{t:%Y-%m-%d},{hour_ending},c{id},{pct}"),
+        ("Year,Month,Day,Hour,Cell,PRB %", "{t.year},{t.month},{t.day},{t.hour},c{id},{pct}"),
+        ("Time,Cell,LTE DL PRB (%),NR DL PRB (%)", ISO + ",c{id},{lte},{nr}"),
+    ],
+)
+def test_times_and_loads_may_be_spread_over_columns(draft, write, header, row):
+    readings, _ = read_export(draft(write("pm.csv", export(header, row))))
+    assert readings.quality.start == "2026-05-04 00:00"
+    np.testing.assert_allclose(readings.load, PERCENT / 100, rtol=1e-6)
+
+
+def test_one_faulty_load_is_named_and_changes_no_unit(cli, write):
+    text = export("Time,Cell,PRB %", ISO + ",c{id},{pct}") + "\n2026-05-08 00:00,c0,65535"
+    assert "`65535` is above 100" in cli("init", "--from", write("pm.csv", text)).stderr
 
 
 def test_the_exports_own_values_are_used(cli, draft):

@@ -183,7 +183,14 @@ def _keys(
             fitting = [k for k in fitting if k in operating.scs_khz]
         is_standard = bool(fitting)
         keys |= {"scs_khz": fitting[0]} if fitting else {}
-    if carrier.band and operating and is_standard and width in (operating.widths_mhz or [width]):
+    fits = operating and width <= operating.high_mhz - operating.low_mhz
+    if (
+        carrier.band
+        and operating
+        and is_standard
+        and fits
+        and width in (operating.widths_mhz or [width])
+    ):
         return {"band": carrier.band} | keys
     return keys | ({"duplex": "tdd"} if is_tdd else {})
 

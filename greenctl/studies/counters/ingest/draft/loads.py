@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from greenctl.studies.counters.ingest.clock import DAY_S
 from greenctl.studies.counters.ingest.draft.sample import Sample, follows, narrowed
-from greenctl.studies.counters.ingest.loads import ROUNDING
+from greenctl.studies.counters.ingest.loads import RARE, ROUNDING, added, are_exclusive
 from greenctl.support.wording import listed
 from greenctl.tables.choice import only_column
 from greenctl.tables.errors import TableError
@@ -122,6 +122,10 @@ class MeasureFinder:
             raise TableError(message, hint, "table-column")
         if not self.sample.matching(rf"{_PRBS}|{_LOAD}", candidates):
             self._name_a_bad_value()
+        if all(map(self._is_share, candidates)) and are_exclusive(
+            list(map(self.sample.numbers, candidates))
+        ):
+            return candidates
         only_column(self.sample.table, "the downlink load", self._distinct(candidates), "`--load`")
         return candidates[:1]
 
@@ -129,7 +133,7 @@ class MeasureFinder:
         """Return the columns that may be the other direction, in words that are not known."""
         others = self.sample.matching("", prbs, unless=rf"{_PART}|used|total")
         if not name.isascii():
-            others += get_close_matches(name, self._varying("", _UPLINK), n=5)
+            others += get_close_matches(name, self._varying("", _UPLINK), n=5, cutoff=0.4)
         return [other for other in dict.fromkeys(others) if other != name]
 
     def _is_a_stamp(self, name: str) -> bool:
@@ -151,7 +155,7 @@ class MeasureFinder:
             return "percent", False
         is_traffic = sample.matching(rf"{_VOLUME}|users|through|\bused\b", [load], unless=_SHARE)
         is_named = sample.matching(rf"{_PRBS}|{_LOAD}|%", [load])
-        if highest > 100 * ROUNDING or is_traffic or not (is_named or is_stated):
+        if self._exceeds(load, 100) or is_traffic or not (is_named or is_stated):
             return "peak", True
         if highest <= ROUNDING:
             return "fraction", not is_named
@@ -165,10 +169,9 @@ class MeasureFinder:
     def _fits(self, used: list[str], available: str | None) -> bool:
         if available is None or self.sample.matching(_VOLUME, used):
             return False
-        total = sum(map(self.sample.numbers, used))
-        return bool(self.sample.matching(_PRBS, used)) and not np.any(
-            total > self.sample.numbers(available) * ROUNDING
-        )
+        total = added(list(map(self.sample.numbers, used)))
+        over = total > self.sample.numbers(available) * ROUNDING
+        return bool(self.sample.matching(_PRBS, used) and over.mean() < RARE)
 
     def _uplink(self) -> dict[str, list[str]]:
         names = self._varying(rf"{_PRBS}|{_LOAD}", rf"{_NOT_TRAFFIC}|avail|integrity|{_PART}")
@@ -228,7 +231,10 @@ class MeasureFinder:
 
     def _is_share(self, name: str) -> bool:
         is_said = self.sample.matching(_SHARE, [name]) or self.sample.table.has_percent_signs(name)
-        return bool(is_said) and self.sample.highest(name) <= 100 * ROUNDING
+        return bool(is_said) and not self._exceeds(name, 100)
+
+    def _exceeds(self, name: str, full: float) -> bool:
+        return bool((self.sample.numbers(name) > full * ROUNDING).mean() >= RARE)
 
     def _follows_the_clock(self, name: str) -> bool:
         """Tell an hour, a weekday, a timestamp or a row's number from a measurement."""

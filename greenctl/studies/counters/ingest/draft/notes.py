@@ -67,7 +67,7 @@ def _about_reading(readings: Readings) -> Iterator[str]:
     if silent := [readings.names[c] for c in np.flatnonzero(np.isnan(readings.load).all(axis=1))]:
         yield (
             f"The load is empty for {counted(len(silent), 'cell')} ({listed(silent[:3])}). If it"
-            " is in another column, as with LTE and NR, export both in one."
+            " is in another column, as with LTE and NR, list both under `columns.load`."
         )
 
 

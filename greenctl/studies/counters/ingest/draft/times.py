@@ -61,6 +61,13 @@ def _candidates(sample: Sample, time_format: str | None) -> dict[str, Periods]:
         step_s, evenness = _step(periods)
         if name in named or sample.highest(name) < 0 or (evenness > 0.5 and 60 <= step_s < DAY_S):
             found[name] = periods
+    date = [
+        name
+        for part in ("year", "month", "day")
+        for name in sample.matching(f"^{part}( id)?$", sample.names)
+    ]
+    if not found and len(date) == 3:
+        return {date[0]: _completed(sample, _read(sample.table, date, time_format))}
     if errors and not any(np.ptp(periods.clock_s) for periods in found.values()):
         raise errors[0]
     return found
