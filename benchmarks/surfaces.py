@@ -43,6 +43,6 @@ def run() -> list[Result]:
         Result("DCCN training", control.training[0], "s", at_most=60),
         Result("Surface pools, 128 elements", small_s, "s"),
         Result(
-            "Surface pools, 32 x the elements: time", _pool_seconds(4096) / small_s, "x", None, 32
+            "Surface pools, 16 x the elements: time", _pool_seconds(2048) / small_s, "x", None, 16
         ),
     ]

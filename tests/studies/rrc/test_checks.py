@@ -67,7 +67,7 @@ def test_one_mistake_is_named(testbed, path, value, code, words):
 @pytest.mark.parametrize(
     ("setting", "code"),
     [
-        ("bands.n28.bandwidth_mhz=50", "unusual-width"),
+        ("bands.n28.bandwidth_mhz=35", "unusual-width"),
         ("ue_types.heavy.rrc.attach=0", "rrc-never-connects"),
         (
             f"{TDD}=[{{dl_slots: 1, relative_power: 0.9}}, {{dl_slots: 3}}, {{dl_slots: 6}}]",
