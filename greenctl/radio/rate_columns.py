@@ -96,6 +96,8 @@ def _time_columns(table: Table) -> list[str]:
         if re.search(r"\w+[-/. ]\w+[-/. ]\d+|^\d{8}", firsts[name]):
             is_split = following and re.fullmatch(r"\d\d?:\d\d(:\d\d)?", firsts[following])
             return [name, following] if following and is_split else [name]
+    if len(named := [n for n in names if re.search("date|time", _plain(n))]) == 1:
+        return named  # A spreadsheet's day numbers, or Unix time.
     hint = f"name it, as in `{{file: ..., columns: {{time: ...}}}}`; it has {listed(names)}"
     raise TableError(f"{table.path} has no column that is clearly one of dates and times", hint)
 

@@ -21,13 +21,16 @@ _HOW = {
     "standing": "by a fixed timetable in the vendor's scheduler",
     "day-ahead": "by a schedule that a daily job renews",
     "live": "by a controller that decides in every period",
+    "night": "at the same hours everywhere",
+    "threshold": "by the vendor's load thresholds",
+    "tuned-threshold": "by the vendor's load thresholds",
 }
 
 
 def business_case(run: SavedRun) -> Briefing | None:
     """Return None for a run that has no plan to deploy, such as that of a reference policy."""
     report = run.report
-    if not isinstance(report, CounterReport) or report.plan is None:
+    if not isinstance(report, CounterReport) or (report.plan or report.policy) not in _HOW:
         return None
     windows = []
     if report.plan == "standing" and WINDOWS in run.files:
@@ -64,9 +67,8 @@ def _recommendation(
     report: CounterReport, windows: list[Window]
 ) -> tuple[str, Literal["good", "caution", "bad"]]:
     qos, harmful = report.qos, list(report.existing.harmful) if report.existing else []
-    first = f"First stop the saving in {few(harmful)}, which overloads other cells. " * bool(
-        harmful
-    )
+    first = f"First stop today's energy saving at {few(harmful)}: it overloads other cells. "
+    first *= bool(harmful)
     if qos.shortfall_pct > qos.max_shortfall_pct or not (qos.met or harmful):
         return (
             f"{first}Do not deploy this plan yet: in the test, it missed the service limit.",
@@ -83,13 +85,17 @@ def _recommendation(
         lowered = {window.cell for window in windows} - off
     else:
         off = {name for name, cell in report.cells.items() if "off" in cell.states}
-        lowered = {name for name, cell in report.cells.items() if cell.saving_pct > 0} - off
+        saving = (item for item in report.cells.items() if item[1].saving_pct > 0)
+        lowered = {name for name, cell in saving if cell.states.keys() != {"on"}} - off
     actions = [f"switch off {counted(len(off), 'carrier')}"] * bool(off)
     actions += [f"turn down {counted(len(lowered), 'cell')}"] * bool(lowered)
     sites = {site for name in off | lowered if (c := report.cells.get(name)) and (site := c.site)}
     where = f" at {counted(len(sites), 'site')}" if sites else ""
-    action = f"{' and '.join(actions)}{where} in their quiet hours, {_HOW[report.plan or '']}."
+    how = _HOW[report.plan or report.policy]
+    action = f"{' and '.join(actions)}{where} in their quiet hours, {how}."
     action = f"{first}Then {action}" if first else action[0].upper() + action[1:]
+    if report.off_all_day and windows:
+        action += f" {len(report.off_all_day):,} of them can stay off all day."
     if report.assumptions:
         return f"{action} Confirm the assumed values first.", "caution"
     if report.range and report.range.saving_pct.low <= 0:
@@ -134,13 +140,18 @@ def _users(report: CounterReport) -> Iterator[str]:
 
 
 def _assumed(report: CounterReport, scenario: Scenario) -> Iterator[str]:
-    yield from report.assumptions or ()
+    for assumption in report.assumptions or ():
+        words = assumption.removeprefix("Assumed: ").replace("`", "")
+        yield words[:1].upper() + words[1:]
     days = report.held_out.days
     yield (
         f"The whole year is like the {days:.3g} day{'s' * (days != 1)} from"
         f" {report.held_out.start[:10]}, on which the plan was tested without having seen them."
     )
-    if report.backtest.saved_kwh_per_year is None:
+    if report.range:
+        also = " and the assumed values" * bool(report.assumptions)
+        yield f"The range covers the spread between those days{also}, but not the seasons."
+    if report.backtest.kwh is None:
         yield "The radios' power has no unit, so there are no kWh, money or CO2."
     else:
         yield "Power comes from the radios' stated figures, without cooling or site equipment."

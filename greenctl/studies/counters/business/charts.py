@@ -50,7 +50,7 @@ def _against_risk(report: CounterReport, field: str, label: str) -> Chart:
         axes.set_xlim(left=0)
         axes.set_ylim(bottom=min(0, *savings))
         plain_ticks(axes.yaxis)
-        axes.legend(loc="lower right")
+        axes.legend(loc="lower center")
 
     caption = "Each point is the same kind of plan with another safety margin."
     data = {"shortfall_pct": risks, field: savings}

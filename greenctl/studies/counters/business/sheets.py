@@ -90,7 +90,7 @@ def _risk(report: CounterReport) -> Sheet:
 def _options(report: CounterReport) -> Sheet:
     def rows() -> Iterator[list[Value]]:
         forms = {label: getattr(report, form) for form, label in _FORMS.items()}
-        chosen = _FORMS[(report.plan or "").replace("-", "_")]
+        chosen = _FORMS[report.plan.replace("-", "_")] if report.plan else _RULES[report.policy]
         forms = {f"{chosen} (this plan)": report} | {k: v for k, v in forms.items() if k != chosen}
         rules = {label: (report.baselines or {}).get(name) for name, label in _RULES.items()}
         for label, result in (forms | rules).items():

@@ -60,13 +60,19 @@ def asleep_share(fleet: Fleet, periods: Periods) -> NDArray[np.float32]:
 
 
 def find_change(
-    fleet: Fleet, periods: Periods, asleep: NDArray, planned: NDArray[np.bool_] | None
+    fleet: Fleet, periods: Periods, asleep: NDArray, planned: tuple[NDArray, NDArray] | None
 ) -> Change:
-    """Return what the export shows, with the `planned` [cell, period]. Raises InputError."""
-    moves = _moves(asleep, periods)
-    slots = moves != 0
+    """Return what the export shows, and what it cannot show of a plan. Raises InputError.
+
+    `planned` marks when carriers were to be off, and when in a lower state, as [cell, period].
+    """
+    slots = _moves(asleep, periods) != 0
     if planned is not None:
-        slots |= periods.by_slot(planned.astype(np.float32), after=True)[0] > 0
+        off, lowered = (periods.by_slot(np.float32(1) * p, after=True)[0] > 0 for p in planned)
+        # A site that plainly did not follow the plan is a control, unless none followed it.
+        is_unseen = periods.by_slot(asleep, after=True)[1] == 0
+        slots |= lowered | off & is_unseen
+        slots = slots if slots.any() else off
     if not slots.any():
         raise InputError(_nothing_changed(fleet, periods, asleep))
     is_changed = slots.any(axis=1)

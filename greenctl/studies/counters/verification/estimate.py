@@ -77,6 +77,8 @@ def estimate_saving(fleet: Fleet, periods: Periods, asleep: NDArray, change: Cha
         assumptions.append(
             "The saving is modelled from the counters and the scenario's radios, not measured."
         )
+        guesses = (guess for guess in fleet.inventory.assumed if guess.kind in ("watts", "blank"))
+        assumptions += [f"Assumed: {guess.text}." for guess in guesses]
         if fleet.scenario.measured_energy is not None:
             warnings.append("the changed sites have too few meter readings around that date")
     full_load_w = float(active_w[site >= 0].sum() * scale)

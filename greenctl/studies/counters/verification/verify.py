@@ -44,7 +44,9 @@ def verify(scenario: Scenario, trial: Trial) -> Outcome:
     periods = periods_around(fleet, trial.since, trial.until)
     asleep = asleep_share(fleet, periods)
     planned = planned_periods(fleet, periods, trial.plan) if trial.plan else None
-    change = find_change(fleet, periods, asleep, planned.off | planned.lowered if planned else None)
+    change = find_change(
+        fleet, periods, asleep, (planned.off, planned.lowered) if planned else None
+    )
     warnings = list(_check_dates(asleep, periods, planned))
     estimate = estimate_saving(fleet, periods, asleep, change)
     cells = cell_outcomes(fleet, periods, change)

@@ -172,6 +172,8 @@ def test_a_saved_plan_is_checked_against_what_the_network_did(trial, tmp_path):
     assert (whole.plan.followed, whole.plan.followed_pct) == (True, 100)
     assert whole.forecast_kwh == pytest.approx(plan.backtest.saved_kwh_per_year * 7 / 365)
     assert (part.plan.followed, len(part.plan.missed_cells)) == (False, 6)
+    assert (part.changed_cells, part.control_sites) == (CHANGED, 3)
+    assert followed(simulate(replace(DESIGN, changed_sites=0))).plan.followed_pct == 0
     assert abs(part.saved_kwh - trial.saved_kwh) < part.saved_kwh_ci95
 
 
