@@ -67,7 +67,7 @@ def peer_steps_per_s(algorithm: Any) -> float:
 
 
 def _train(setup: PacketSetup, **settings: Any) -> Any:
-    task = TrainingTask(setup.training, setup.seed, setup.late_limit, setup.margins)
+    task = TrainingTask(setup.task, setup.tuned.policy)
     return train_ppo(task, PpoSettings(**settings), silent)
 
 
@@ -80,7 +80,7 @@ def our_seconds_to_near_tuned(setup: PacketSetup) -> float:
         nonlocal seconds, started
         if started:
             seconds += time.perf_counter() - started
-            measured = setup.measure(NetworkPolicy(weights, setup.margins, setup.late_limit))
+            measured = setup.measure(NetworkPolicy(weights, setup.tuned.policy, setup.late_limit))
             if measured.power_w <= goal_w and measured.late_share <= setup.late_limit:
                 raise KeyboardInterrupt
         started = time.perf_counter()

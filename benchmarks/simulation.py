@@ -2,14 +2,12 @@
 
 import logging
 from collections.abc import Mapping
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 import greenctl
 from benchmarks.measure import EXAMPLES, Result, best_seconds, command_cost
-from greenctl.studies.packet.policies.guard_margins import USUAL_MARGINS
 from greenctl.studies.packet.runner import prepare
 from greenctl.studies.packet.simulation.measure import RunLength, measure
 
@@ -39,7 +37,11 @@ def crrm_steps_per_s(cells: int, users: int) -> float:
 def slots_per_s(example: str, slots: int, changes: Mapping[str, Any] | None = None) -> float:
     setup = prepare(greenctl.load(EXAMPLES / f"{example}.yaml", changes))
     runs, on_arrival = setup.evaluation_runs(), setup.fixed_policy("wake-on-arrival")
-    rules = (setup.fixed_policy("no-sleep"), on_arrival, replace(on_arrival, margins=USUAL_MARGINS))
+    rules = (
+        setup.fixed_policy("no-sleep"),
+        on_arrival,
+        on_arrival.with_settings(max_wait_s=np.inf),
+    )
     length = RunLength(slots, 0)
     return slots / max(best_seconds(lambda r=rule: measure(runs, r, length)) for rule in rules)
 

@@ -50,6 +50,9 @@ ue_groups:
 
 qos: {max_late_pct: 0.1}
 
+# The paper lets users change cell at no cost. A real handover takes about 60 ms, the default.
+handover: {interruption_ms: 0}
+
 tests:
   sleeps-without-missing-deadlines:
     policy: tuned

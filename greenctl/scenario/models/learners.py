@@ -1,6 +1,8 @@
 """Settings of the packet study's learners."""
 
-from typing import Literal
+from typing import Annotated, Literal
+
+from pydantic import Field
 
 from greenctl.scenario.models.base import (
     Name,
@@ -23,6 +25,13 @@ class LearnerSettings(PaperSettings):
     """Adam's step size at the start. It falls linearly to zero."""
     minibatch: PositiveCount = 2048
     """Decisions in each gradient step."""
+    width: Annotated[PositiveCount, Field(le=1024)] = 32
+    """Units in each hidden layer of the policy's network. The critic has twice as many."""
+    depth: Annotated[PositiveCount, Field(le=8)] = 2
+    """Hidden layers in each network."""
+    horizon_ms: Positive | None = None
+    """The time over which a later cost is discounted by a factor of e. By default twice a file's
+    mean delay, or five deadlines where files wait for theirs."""
     device: Name = "cpu"
     """Where torch updates the weights, such as `cuda`."""
 

@@ -35,7 +35,7 @@ class Control(Section):
     adapt: bool = True
     """Without it, a cell sends with all its antennas, at full power and on its whole band."""
     shutdown: bool = True
-    """Without it, no cell is switched off for part of the `day`."""
+    """Without it, a `day` has no plan: no cell goes off or holds a lower state."""
     deepest_sleep: Name | None = None
     """The deepest sleep level that may be used."""
 
@@ -79,10 +79,15 @@ class Qos(Section):
     min_throughput_mbps: Positive | None = None
     """The least user-perceived throughput of all but the slowest 5% of users. With counters, the
     least throughput expected in a cell that a plan loads."""
+    throughput_price_pct: Annotated[Number, Field(ge=0, le=50)] | None = None
+    """Packet study: the share of the power that halving the throughput must save to be worth it.
+    By default 2, or 0 where a limit on throughput is stated."""
     coverage_rsrp_dbm: Number | None = None
-    """With a `day`: the received power per resource element at which a place counts as covered."""
+    """With a `day`: the received power per resource element at which a place counts as covered.
+    By default, wherever a cell could serve a user."""
     max_coverage_loss_pct: Percent | None = None
-    """With a `day`: how much of the area that is covered with everything on may be lost."""
+    """With a `day`: how much of the area that is covered with everything on may be lost.
+    By default 0.5."""
     max_shortfall_pct: Percent = 1
     """Capacity study: how often demand may exceed the capacity left on."""
     max_load_pct: Percent = 70

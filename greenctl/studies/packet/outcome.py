@@ -5,13 +5,20 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from math import isclose
 
+import numpy as np
+
 from greenctl.reporting.energy import Energy, summarize_energy
 from greenctl.reporting.intervals import half_width_95
 from greenctl.reporting.outcome import FIGURES, Outcome
 from greenctl.reporting.report import Timing
 from greenctl.reporting.verdicts import Standing, better_baseline
+from greenctl.scenario.levels import in_relative_units
+from greenctl.scenario.models.scenario import Scenario
+from greenctl.studies.packet.network.assumptions import assumed_figures
 from greenctl.studies.packet.network.packet_network import PacketNetwork
-from greenctl.studies.packet.policies.rules import Policy
+from greenctl.studies.packet.policies.limits import Limits
+from greenctl.studies.packet.policies.protocol import Policy
+from greenctl.studies.packet.policies.rules import FIXED_RULES
 from greenctl.studies.packet.report import Baseline, PacketQos, PacketReport, Training
 from greenctl.studies.packet.ris.report import RisReport
 from greenctl.studies.packet.setup import PacketSetup
@@ -21,6 +28,7 @@ from greenctl.studies.packet.simulation.streams import Split, trace_part
 from greenctl.studies.packet.simulation.summary import (
     summarize_cells,
     summarize_guard,
+    summarize_load,
     summarize_qos,
 )
 from greenctl.studies.packet.simulation.timeline import packet_plot_data, watch
@@ -42,48 +50,75 @@ class EvaluatedPolicy:
 
 
 def _energy(setup: PacketSetup, measured: Measurement, no_sleep_w: float) -> Energy:
-    network, sent = setup.evaluation.network, measured.users["sent_bits"]
-    surfaces_w = 0.0 if network.surfaces is None else network.surfaces.power_w.sum()
+    network, offered = setup.evaluation.network, measured.offered_bits
+    pools = network.surfaces
+    surfaces_w = 0.0 if pools is None else pools.power_w.sum() + np.sum(pools.controller_w)
+    # A cell that cannot carry its traffic has no floor but that of what it does carry.
+    bits = measured.users["sent_bits"] if measured.is_overloaded.any() else offered
     total_j = measured.power_w * measured.slots * network.slot_s
     return summarize_energy(
         measured.power_w,
         no_sleep_w,
         network.cells.full_load_w.sum() + surfaces_w,
         setup.scenario.tariff,
+        is_relative=in_relative_units(setup.scenario),
         mean_power_ci95_w=half_width_95(measured.replication_w.tolist()),
-        floor_power_w=floor_power_w(setup.evaluation, sent / measured.slots),
+        floor_power_w=floor_power_w(setup.evaluation, bits / measured.slots),
         total_j=total_j,
-        bits_per_joule=sent.sum() / total_j if total_j else None,
+        bits_per_joule=bits.sum() / total_j if total_j else None,
     )
 
 
-def _qos(setup: PacketSetup, measured: Measurement, by_user: bool = False) -> PacketQos:
-    return summarize_qos(setup.network, measured, setup.scenario.qos.max_late_pct, by_user)
+def _qos(
+    setup: PacketSetup, measured: Measurement, awake: Measurement, by_user: bool = False
+) -> PacketQos:
+    return summarize_qos(setup.network, measured, awake, setup.limits, by_user)
 
 
 def _baseline(
-    setup: PacketSetup, own: Measurement, other: Measurement, no_sleep_w: float
+    setup: PacketSetup, own: Measurement, other: Measurement, awake: Measurement
 ) -> Baseline:
     return Baseline(
-        energy=_energy(setup, other, no_sleep_w),
-        qos=_qos(setup, other),
+        energy=_energy(setup, other, awake.power_w),
+        qos=_qos(setup, other, awake),
+        load=summarize_load(setup.network, other),
         excess_power_w=0 if isclose(own.power_w, other.power_w) else own.power_w - other.power_w,
         excess_power_ci95_w=half_width_95((own.replication_w - other.replication_w).tolist()),
     )
+
+
+def _standing(qos: PacketQos) -> Standing:
+    return Standing(qos.priced_power_w or 0, qos.met)
 
 
 def _ris(setup: PacketSetup, evaluated: EvaluatedPolicy, measured: Measurement) -> RisReport | None:
     if setup.surfaces is None:
         return None
     bare = setup.without_surfaces()
-    is_tuned = evaluated.name in ("tuned", "dccn")
-    without = bare.measure(bare.tuned.policy if is_tuned else evaluated.policy)
+    rule = bare.fixed_policy(evaluated.name if evaluated.name in FIXED_RULES else "tuned")
+    without = bare.measure(evaluated.policy.with_rule(rule))
+    is_met = _qos(bare, without, bare.measure(bare.fixed_policy("no-sleep"))).met
     return setup.surfaces.report(
-        float(measured.surface_w.sum()), measured.power_w, without.power_w, _qos(bare, without).met
+        float(measured.surface_w.sum()), measured.power_w, without.power_w, is_met
     )
 
 
-def _sample_warnings(qos: PacketQos) -> list[str]:
+def assumptions_of(scenario: Scenario, name: str, qos: PacketQos) -> list[str]:
+    limits, found = Limits.of(scenario), assumed_figures(scenario, name)
+    is_searched = name not in FIXED_RULES
+    if qos.handovers_per_user_s and "interruption_ms" not in scenario.handover.model_fields_set:
+        interruption = f"{scenario.handover.interruption_ms:g} ms (`handover.interruption_ms`)"
+        found.append(f"A handover is assumed to interrupt a user's data for {interruption}.")
+    if is_searched and limits.price_pct and scenario.qos.throughput_price_pct is None:
+        found.append(
+            "No limit on throughput is stated, so halving it must save "
+            f"{limits.price_pct:g}% of the power "
+            "(`qos.throughput_price_pct`, or `qos.max_throughput_loss_pct`)."
+        )
+    return found
+
+
+def sample_warnings(qos: PacketQos) -> list[str]:
     if not qos.max_late_pct or qos.packets * qos.max_late_pct / 100 >= 3:
         return []
     return [
@@ -92,7 +127,7 @@ def _sample_warnings(qos: PacketQos) -> list[str]:
     ]
 
 
-def _trace_warnings(network: PacketNetwork) -> Iterator[str]:
+def trace_warnings(network: PacketNetwork) -> Iterator[str]:
     for kind in network.user_types:
         if kind.trace is not None:
             parts = (trace_part(kind.trace, use) for use in (Split.TRAINING, Split.EVALUATION))
@@ -106,12 +141,13 @@ def _trace_warnings(network: PacketNetwork) -> Iterator[str]:
 
 
 def packet_outcome(setup: PacketSetup, evaluated: EvaluatedPolicy) -> Outcome:
-    is_fixed = evaluated.name in PacketStudy.policies
-    rivals = ("no-sleep",) if is_fixed else PacketStudy.policies
+    fixed = (*FIXED_RULES, "tuned")
+    is_fixed = evaluated.name in fixed
+    compared = [name for name in PacketStudy().policies_for(setup.scenario) if name in fixed]
+    rivals = ["no-sleep"] if is_fixed else compared
     setups = dict.fromkeys([*rivals, evaluated.name], setup)
-    if (
-        evaluated.name == "dccn"
-    ):  # it is `tuned` with learned phases, so its rival has the best ones
+    # `dccn` is `tuned` with learned phases, so its rival has the best ones.
+    if evaluated.name == "dccn":
         setups["tuned"] = setup.with_best_phases()
     policies: dict[str, Policy] = {name: setups[name].fixed_policy(name) for name in rivals}
     policies[evaluated.name] = evaluated.policy
@@ -121,29 +157,30 @@ def packet_outcome(setup: PacketSetup, evaluated: EvaluatedPolicy) -> Outcome:
         started = time.perf_counter()
         measurements[name] = setups[name].measure(policy)
     seconds, own = time.perf_counter() - started, measurements[evaluated.name]
-    no_sleep_w, qos = measurements["no-sleep"].power_w, _qos(setup, own, by_user=True)
+    awake = measurements["no-sleep"]
+    qos = _qos(setup, own, awake, by_user=True)
     baselines = {
-        name: _baseline(setups[name], own, measurements[name], no_sleep_w)
+        name: _baseline(setups[name], own, measurements[name], awake)
         for name in (() if is_fixed else rivals)
     }
+    standings = {name: _standing(baseline.qos) for name, baseline in baselines.items()}
     report = PacketReport(
         scenario=setup.scenario.name,
         policy=evaluated.name,
         seed=setup.seed,
-        energy=_energy(setup, own, no_sleep_w),
+        energy=_energy(setup, own, awake.power_w),
         qos=qos,
+        load=summarize_load(setup.network, own),
+        assumptions=assumptions_of(setup.scenario, evaluated.name, qos),
         timing=Timing(slots=own.slots, seconds=seconds),
-        warnings=[*evaluated.warnings, *_sample_warnings(qos), *_trace_warnings(setup.network)]
+        warnings=[*evaluated.warnings, *sample_warnings(qos), *trace_warnings(setup.network)]
         or None,
         cells=summarize_cells(setup.network, own),
         simulated_s=own.slots * setup.network.slot_s,
         replication_power_w=own.replication_w.tolist(),
         guard=summarize_guard(setup.network, own) if evaluated.policy.is_guarded else None,
         baselines=baselines or None,
-        better_baseline=better_baseline(
-            Standing(own.power_w, qos.met),
-            {name: Standing(b.energy.mean_power_w, b.qos.met) for name, b in baselines.items()},
-        ),
+        better_baseline=better_baseline(_standing(qos), standings),
         training=evaluated.training,
         ris=_ris(setup, evaluated, own),
     )

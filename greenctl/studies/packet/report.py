@@ -4,18 +4,19 @@ from typing import Literal
 
 from greenctl.reporting.energy import Energy
 from greenctl.reporting.report import Qos, Report, StateUse
+from greenctl.studies.packet.day.report import DayReport
 from greenctl.studies.packet.ris.report import RisReport
 from greenctl.support.documents import Part
 
 
 class Service(Part):
-    """What some users' packets met. Delays and throughput are absent if none was delivered."""
+    """What some users' packets met. Delays are absent if none was delivered."""
 
     packets: int
     late_pct: float
     delay_mean_ms: float | None = None
     throughput_mbps: float | None = None
-    """The mean over packets of size over delay."""
+    """User-perceived throughput (UPT): the mean over files of size over delay."""
 
 
 class Delays(Service):
@@ -26,7 +27,18 @@ class Delays(Service):
     delay_p99_ms: float | None = None
 
 
-class TypeService(Delays):
+class Throughputs(Delays):
+    """A service with its UPT beside that of `no-sleep`. Intervals are half-widths."""
+
+    throughput_ci95_mbps: float | None = None
+    throughput_loss_pct: float | None = None
+    throughput_loss_ci95_pct: float | None = None
+    user_throughput_p5_mbps: float | None = None
+    """The UPT that all but the slowest 5% of users reach."""
+    user_throughput_p5_ci95_mbps: float | None = None
+
+
+class TypeService(Throughputs):
     deadline_ms: float
 
 
@@ -34,20 +46,33 @@ class UserService(Service):
     name: str
 
 
-class PacketQos(Delays, Qos):
+class PacketQos(Throughputs, Qos):
+    """`met` says that every limit is kept for each UE type, and that no queue grows without end."""
+
     max_late_pct: float
+    max_throughput_loss_pct: float | None = None
+    min_throughput_mbps: float | None = None
+    throughput_price_pct: float | None = None
+    missed: list[str] | None = None
+    """A sentence for each limit that is not kept."""
+    priced_power_w: float | None = None
+    """The power with the lost throughput charged at its price. Verdicts compare this."""
     dropped_packets: int
+    handovers_per_user_s: float | None = None
+    access_delay_ms: float | None = None
+    """The mean wait for an SSB, in the cells that send them least often. No delay includes it."""
+    coverage_loss_pct: float | None = None
+    overloaded_cells: list[str] | None = None
     by_ue_type: dict[str, TypeService] | None = None
     worst_user: UserService | None = None
-    user_throughput_p5_mbps: float | None = None
     user_throughput_p50_mbps: float | None = None
+    uncovered_user_count: int | None = None
     uncovered_users: list[str] | None = None
 
-    @property
-    def hidden_misses(self) -> dict[str, float]:
-        """The lateness of the UE types that are above a limit which all packets together keep."""
-        kinds = self.by_ue_type.items() if self.met and self.by_ue_type else ()
-        return {name: kind.late_pct for name, kind in kinds if kind.late_pct > self.max_late_pct}
+
+class LoadUse(Part):
+    utilization_pct: float
+    """The share of the downlink that carried data, as the mean over the cells that are on."""
 
 
 class CellUse(Part):
@@ -57,6 +82,9 @@ class CellUse(Part):
     states: dict[str, StateUse]
     zoom_pct: dict[str, float] | None = None
     """The share of the sending time at each zoom level."""
+    point_pct: dict[str, float] | None = None
+    """The same for each operating point, where the radio has `adapt`."""
+    utilization_pct: float | None = None
     wakes_per_s: float
 
 
@@ -73,6 +101,7 @@ class Guard(Part):
 class Baseline(Part):
     energy: Energy
     qos: PacketQos
+    load: LoadUse | None = None
     excess_power_w: float
     """The reported policy's power less this one's."""
     excess_power_ci95_w: float | None = None
@@ -88,6 +117,15 @@ class CurvePoint(Part):
     late_pct: float
     reward: float | None = None
     """The paper preset's own reward."""
+    throughput_loss_pct: float | None = None
+    kl_divergence: float | None = None
+    """PPO: how far the last batch moved the policy, in nats."""
+    clip_fraction: float | None = None
+    """PPO: the share of its decisions whose probability ratio was clipped."""
+    entropy: float | None = None
+    """PPO: of a choice, in nats."""
+    explained_variance: float | None = None
+    """The share of the variance of its returns that the critic accounts for."""
 
 
 class Training(Part):
@@ -97,13 +135,16 @@ class Training(Part):
     untrained_power_w: float | None = None
     """On validation traffic, as is `trained_power_w`. The difference is what learning added."""
     trained_power_w: float | None = None
+    untrained_throughput_loss_pct: float | None = None
+    trained_throughput_loss_pct: float | None = None
     interrupted: bool | None = None
     curve: list[CurvePoint] = []
 
     @property
     def did_harm(self) -> bool:
-        """Whether it ended with clearly more power than it began with."""
-        return (self.trained_power_w or 0) > 1.005 * (self.untrained_power_w or 0)
+        """Whether it ended with clearly more power than it began with, and no more throughput."""
+        gained = (self.untrained_throughput_loss_pct or 0) - (self.trained_throughput_loss_pct or 0)
+        return gained < 1 and (self.trained_power_w or 0) > 1.005 * (self.untrained_power_w or 0)
 
 
 class PacketReport(Report):
@@ -111,6 +152,9 @@ class PacketReport(Report):
 
     study: Literal["packet"] = "packet"
     qos: PacketQos
+    load: LoadUse | None = None
+    assumptions: list[str] | None = None
+    """The figures that the scenario does not state and the result rests on."""
     cells: dict[str, CellUse]
     simulated_s: float
     replication_power_w: list[float]
@@ -120,3 +164,4 @@ class PacketReport(Report):
     """The fixed policy to prefer to this one, if there is one."""
     training: Training | None = None
     ris: RisReport | None = None
+    day: DayReport | None = None

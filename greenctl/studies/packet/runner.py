@@ -18,8 +18,8 @@ from greenctl.support.problems import InputError
 from greenctl.support.progress import Progress, silent
 
 _NOT_TRAINED_ON = {"name", "simulation", "optimizers", "tariff", "variants", "tests"}
-_TRAINED_ON: dict[str, Any] = dict.fromkeys(Scenario.model_fields.keys() - _NOT_TRAINED_ON, True)
-_TRAINED_ON["simulation"] = {"slot_ms"}
+TRAINED_ON: dict[str, Any] = dict.fromkeys(Scenario.model_fields.keys() - _NOT_TRAINED_ON, True)
+TRAINED_ON["simulation"] = {"slot_ms"}
 
 
 def prepare(
@@ -46,7 +46,7 @@ def evaluate(
 
     from greenctl.studies.packet.envs.choice_steps import CallablePolicy
 
-    own = CallablePolicy(policy, setup.margins, setup.late_limit)
+    own = CallablePolicy(policy, setup.tuned.policy, setup.late_limit)
     return packet_outcome(setup, EvaluatedPolicy(PYTHON_POLICY, own))
 
 
@@ -61,24 +61,22 @@ def _train(setup: PacketSetup, algo: str) -> EvaluatedPolicy:
         seconds, steps = setup.surfaces.training
         return EvaluatedPolicy(algo, setup.tuned.policy, Training(seconds=seconds, steps=steps))
 
-    from greenctl.studies.packet.learners.dqn import train_dqn
-    from greenctl.studies.packet.learners.ppo import train_ppo
+    from greenctl.studies.packet.learners.train import train_learner
     from greenctl.studies.packet.learners.training import TrainingTask
 
     settings = getattr(setup.scenario.optimizers, algo)
-    task = TrainingTask(setup.training, setup.seed, setup.late_limit, setup.margins)
     if settings.preset == "paper":
         from greenctl.studies.packet.learners.paper.learners import train_paper
 
-        return EvaluatedPolicy(algo, *train_paper(task, algo, settings, setup.progress))
-    trainer: Any = {"ppo": train_ppo, "dqn": train_dqn}[algo]
-    policy, training = trainer(task, settings, setup.progress)
+        return EvaluatedPolicy(algo, *train_paper(setup.task, algo, settings, setup.progress))
+    work = TrainingTask(setup.task, setup.tuned.policy)
+    policy, training = train_learner(algo, work, settings, setup.progress)
     return EvaluatedPolicy(algo, policy, training, {POLICY_FILE: store_policy(policy)})
 
 
 def _restore(setup: PacketSetup, saved: SavedRun) -> EvaluatedPolicy:
     name = saved.report.policy
-    warnings = tuple(differences(setup.scenario, saved.scenario, _TRAINED_ON))
+    warnings = tuple(differences(setup.scenario, saved.scenario, TRAINED_ON))
     if name == "dccn":
         return EvaluatedPolicy(name, setup.tuned.policy, warnings=warnings)
     if name == PYTHON_POLICY:
@@ -89,5 +87,5 @@ def _restore(setup: PacketSetup, saved: SavedRun) -> EvaluatedPolicy:
         paper, files = load_paper_policy(saved.read, setup.evaluation)
         return EvaluatedPolicy(name, paper, files=files, warnings=warnings)
     content = saved.read(POLICY_FILE)
-    policy = load_policy(content, setup.late_limit)
+    policy = load_policy(content, setup.tuned.policy, setup.late_limit)
     return EvaluatedPolicy(name, policy, files={POLICY_FILE: content}, warnings=warnings)

@@ -5,10 +5,11 @@ from functools import cached_property
 
 from greenctl.scenario.models.scenario import Scenario
 from greenctl.studies.packet.network.packet_network import PacketNetwork
-from greenctl.studies.packet.policies.guard_margins import GUARD_SETTINGS, GuardMargins
-from greenctl.studies.packet.policies.rules import Policy, Rule, no_sleep, wake_on_arrival
+from greenctl.studies.packet.policies.limits import Limits
+from greenctl.studies.packet.policies.protocol import Policy
+from greenctl.studies.packet.policies.rules import FIXED_RULES, Rule
 from greenctl.studies.packet.policies.tuned import tune
-from greenctl.studies.packet.policies.validator import Trial
+from greenctl.studies.packet.policies.validator import Task, Trial
 from greenctl.studies.packet.ris.surfaces import SurfaceControl
 from greenctl.studies.packet.simulation.initial_state import InitialState, initial_state_of
 from greenctl.studies.packet.simulation.measure import Measurement, RunLength, measure
@@ -32,8 +33,12 @@ class PacketSetup:
         return self.scenario.simulation.seed
 
     @property
+    def limits(self) -> Limits:
+        return Limits.of(self.scenario)
+
+    @property
     def late_limit(self) -> float:
-        return self.scenario.qos.max_late_pct / 100
+        return self.limits.late_share
 
     @cached_property
     def training(self) -> InitialState:
@@ -52,18 +57,16 @@ class PacketSetup:
         return evaluation_length(self.evaluation, self.scenario)
 
     @cached_property
-    def tuned(self) -> Trial[Rule]:
-        return tune(self.training, self.seed, self.late_limit, self.progress)
+    def task(self) -> Task:
+        slots = self.length.slots * self.length.replications
+        return Task(self.training, self.seed, self.limits, evaluation_slots=slots)
 
-    @property
-    def margins(self) -> GuardMargins:
-        """The guard's setting that the rule search found enough for this network."""
-        return self.tuned.policy.margins or GUARD_SETTINGS[-1]
+    @cached_property
+    def tuned(self) -> Trial[Rule]:
+        return tune(self.task, self.progress)
 
     def fixed_policy(self, name: str) -> Rule:
-        if name == "tuned":
-            return self.tuned.policy
-        return {"no-sleep": no_sleep, "wake-on-arrival": wake_on_arrival}[name](self.evaluation)
+        return self.tuned.policy if name == "tuned" else FIXED_RULES[name](self.evaluation)
 
     def evaluation_runs(self, count: int = 1) -> Runs:
         return Runs(self.evaluation, self.seed, Split.EVALUATION, count)
@@ -76,4 +79,5 @@ class PacketSetup:
         return replace(self, surfaces=self.surfaces and self.surfaces.without_learning())
 
     def without_surfaces(self) -> "PacketSetup":
-        return replace(self, surfaces=None)
+        network = self.surfaces.bare_network(self.network) if self.surfaces else self.network
+        return replace(self, network=network, surfaces=None)

@@ -65,7 +65,7 @@ def _deadline_axis(scenario: Scenario) -> tuple[str, dict[float, dict[str, float
 class PacketStudy(Study):
     name = "packet"
     needs = "users whose UE type has `traffic`"
-    policies = ("no-sleep", "wake-on-arrival", "tuned")
+    policies = ("no-sleep", "wake-on-arrival", "static", "cell-dtx", "tuned")
     algos = ("ppo", "dqn", "dccn")
     baseline = "no-sleep"
     takes_functions = True
@@ -114,7 +114,15 @@ class PacketStudy(Study):
     def lacks(self, scenario: Scenario, name: str) -> str | None:
         if name == "dccn" and not (scenario.ris and scenario.control.ris):
             return "a surface under `ris`, with `control.ris` on"
+        adapts = scenario.control.adapt and any(radio.adapt for radio in scenario.radios.values())
+        if name == "static" and not adapts:
+            return "a radio with `adapt`, and `control.adapt` on"
         return None
+
+    def policies_for(self, scenario: Scenario) -> list[str]:
+        """`cell-dtx` runs on any network, but is compared only where a band states its cycle."""
+        has_dtx = any("dtx" in band.model_fields_set for band in scenario.bands.values())
+        return [name for name in super().policies_for(scenario) if has_dtx or name != "cell-dtx"]
 
     def checks(self, scenario: Scenario) -> Iterator[Check]:
         from greenctl.studies.packet.checks import check

@@ -1,5 +1,6 @@
 """The packet study's report for the terminal: the verdict, then the evidence."""
 
+from collections import Counter
 from collections.abc import Iterator
 
 from rich.console import Group, RenderableType
@@ -10,12 +11,13 @@ from greenctl.reporting.amounts import four_digits, yearly
 from greenctl.reporting.console import BAD, CAUTION, FAINT, GOOD, plain, table
 from greenctl.reporting.energy import Energy, saving_pct
 from greenctl.reporting.report import StateUse
-from greenctl.studies.packet.report import CellUse, Delays, PacketQos, PacketReport
+from greenctl.studies.packet.report import CellUse, PacketQos, PacketReport, Throughputs
 from greenctl.studies.packet.ris import text as ris_text
-from greenctl.support.wording import listed, quoted
+from greenctl.support.wording import listed
 
 SHOWN_CELLS = 8
-SHOWN_TYPES = 5
+SHOWN_MISSES = 5
+SHOWN_POINTS = 3
 
 
 def _late(value: float) -> str:
@@ -23,7 +25,30 @@ def _late(value: float) -> str:
 
 
 def _figure(value: float | None) -> str:
-    return "-" if value is None else f"{value:,.1f}"
+    if value is None:
+        return "-"
+    return f"{value:.2g}" if 0 < value < 1 else f"{value:,.1f}"
+
+
+def _unit(energy: Energy) -> str:
+    return "units" if energy.kwh_per_year is None else "W"
+
+
+def _loss(service: Throughputs) -> str:
+    loss_pct, width = service.throughput_loss_pct, service.throughput_loss_ci95_pct
+    if loss_pct is None:
+        return "-"
+    return f"{loss_pct:.1f}%" + (f" ±{width:.1f}" if width and width >= 0.05 else "")
+
+
+def _throughput(qos: PacketQos) -> Iterator[Text]:
+    if qos.throughput_mbps is None or qos.throughput_loss_pct is None:
+        return
+    side = "below" if qos.throughput_loss_pct >= 0 else "above"
+    loss = f", {abs(qos.throughput_loss_pct):.1f}% {side} no-sleep" * bool(qos.throughput_loss_pct)
+    if qos.max_throughput_loss_pct is not None:
+        loss += f" (limit {qos.max_throughput_loss_pct:g}%)"
+    yield plain(f"User-perceived throughput (UPT): {_figure(qos.throughput_mbps)} Mbit/s{loss}")
 
 
 def _verdict(report: PacketReport) -> Iterator[Text]:
@@ -32,30 +57,29 @@ def _verdict(report: PacketReport) -> Iterator[Text]:
     yield Text.assemble(
         plain(f"{report.scenario}: {report.policy} {change} {abs(energy.saving_pct):.1f}%", "bold"),
         f" against no-sleep ({four_digits(energy.no_sleep_power_w)}",
-        f" to {four_digits(energy.mean_power_w)} W)",
+        f" to {four_digits(energy.mean_power_w)} {_unit(energy)})",
     )
     yield Text.assemble(
         ("QoS met", GOOD) if qos.met else ("QoS NOT met", BAD),
         f": {_late(qos.late_pct)} of {qos.packets:,} packets late (limit {qos.max_late_pct:g}%)",
         f", {qos.dropped_packets:,} of them dropped" if qos.dropped_packets else "",
     )
-    if above := list(qos.hidden_misses.items()):
-        named = ", ".join(f"{quoted(name)} has {_late(pct)}" for name, pct in above[:SHOWN_TYPES])
-        yield plain(f"The limit is for all packets together: {named} late", CAUTION)
+    yield from _throughput(qos)
+    for sentence in (qos.missed or [])[:SHOWN_MISSES]:
+        yield plain(sentence, BAD)
     if qos.uncovered_users:
-        yield plain(
-            f"No cell covers {listed(qos.uncovered_users)}: their packets are late", CAUTION
-        )
+        lost = "their packets are late, and their throughput counts as 0"
+        yield plain(f"No cell covers {listed(qos.uncovered_users)}: {lost}", CAUTION)
     if report.training and report.training.interrupted:
         yield plain("Training was interrupted: this is the best checkpoint so far", CAUTION)
     elif report.training and report.training.did_harm:
         yield plain(
             "Training raised the power: unless that was to keep QoS, it needs more `steps`", CAUTION
         )
-    yield from _against_rules(report)
+    yield from against_rules(report)
 
 
-def _against_rules(report: PacketReport) -> Iterator[Text]:
+def against_rules(report: PacketReport) -> Iterator[Text]:
     if not report.baselines:
         return
     name = report.better_baseline or "tuned"
@@ -66,6 +90,9 @@ def _against_rules(report: PacketReport) -> Iterator[Text]:
     noise = ", which is within sampling noise" if is_noise else ""
     if report.better_baseline and not report.qos.met:
         yield plain(f"The fixed policy {name} is better: it meets QoS", CAUTION)
+    elif report.better_baseline and rival.excess_power_w <= 0:
+        text = f"{report.policy} draws {by} less, which is not worth the throughput that it loses"
+        yield plain(f"The fixed policy {name} is better: {text}", CAUTION)
     elif report.better_baseline:
         text = f"The fixed policy {name} is better: {report.policy} draws {by} more{noise}"
         yield plain(text, CAUTION)
@@ -74,11 +101,13 @@ def _against_rules(report: PacketReport) -> Iterator[Text]:
     else:
         side = "more" if rival.excess_power_w > 0 else "less"
         missing = "" if rival.qos.met else ", which misses QoS"
-        yield plain(f"{report.policy} draws {by} {side} than {name}{missing or noise}")
+        worth = ", for throughput that is worth it" * (rival.excess_power_w > 0)
+        yield plain(f"{report.policy} draws {by} {side} than {name}{missing or noise or worth}")
 
 
 def _policies(report: PacketReport) -> Table:
-    result = table("policy", "power W", "± 95%", "saving", "late", "mean ms", "p99 ms", "QoS")
+    power = f"power {_unit(report.energy)}"
+    result = table("policy", power, "± 95%", "saving", "UPT", "p5", "UPT loss", "late", "QoS")
     rows: dict[str, tuple[Energy, PacketQos]] = {report.policy: (report.energy, report.qos)}
     for name, baseline in reversed((report.baselines or {}).items()):
         rows[name] = (baseline.energy, baseline.qos)
@@ -89,9 +118,10 @@ def _policies(report: PacketReport) -> Table:
             four_digits(energy.mean_power_w),
             "-" if spread is None else f"{spread:,.0f}" if spread >= 10 else f"{spread:.2g}",
             f"{energy.saving_pct:.1f}%",
+            _figure(qos.throughput_mbps),
+            _figure(qos.user_throughput_p5_mbps),
+            _loss(qos),
             _late(qos.late_pct),
-            _figure(qos.delay_mean_ms),
-            _figure(qos.delay_p99_ms),
             "met" if qos.met else plain("missed", BAD),
             style="bold" if name == report.policy else None,
         )
@@ -129,7 +159,7 @@ def _cells(report: PacketReport) -> Table:
         rows = sorted(rows, key=lambda row: -row[1].mean_power_w)[: SHOWN_CELLS // 2]
         title += f" (the {len(rows)} that draw most, and all)"
         rows.append((f"all {len(cells):,}", _all_cells(list(cells.values()), states)))
-    result = table("cell", "power W", *states, title=title)
+    result = table("cell", f"power {_unit(report.energy)}", *states, title=title)
     for name, cell in rows:
         energy_j = sum(use.energy_j for use in cell.states.values()) or 1
         shares = {
@@ -144,21 +174,39 @@ def _cells(report: PacketReport) -> Table:
 
 
 def _delays(qos: PacketQos) -> Table:
-    result = table(
-        "UE type", "deadline ms", "p50 ms", "p95 ms", "p99 ms", "late", "size/delay Mbit/s"
-    )
+    delays = ("deadline ms", "mean ms", "p99 ms", "late")
+    result = table("UE type", *delays, "UPT Mbit/s", "p5", "UPT loss")
     for name, kind in (qos.by_ue_type or {}).items():
-        result.add_row(plain(name), f"{kind.deadline_ms:g}", *_delay_columns(kind))
+        result.add_row(
+            plain(name),
+            f"{kind.deadline_ms:g}",
+            *map(_figure, (kind.delay_mean_ms, kind.delay_p99_ms)),
+            _late(kind.late_pct),
+            *map(_figure, (kind.throughput_mbps, kind.user_throughput_p5_mbps)),
+            _loss(kind),
+        )
     return result
 
 
-def _delay_columns(kind: Delays) -> list[str]:
-    delays = map(_figure, (kind.delay_p50_ms, kind.delay_p95_ms, kind.delay_p99_ms))
-    return [*delays, _late(kind.late_pct), _figure(kind.throughput_mbps)]
+def _use(report: PacketReport) -> Iterator[Text]:
+    """Yield what the policy did with the downlink, the operating points and the users."""
+    if report.load:
+        moves = report.qos.handovers_per_user_s
+        handovers = f"; {moves:.2g} handovers a user and second" if moves else ""
+        yield plain(f"Downlink in use: {report.load.utilization_pct:.1f}%{handovers}")
+    sending: Counter[str] = Counter()
+    for cell in report.cells.values():
+        for name, pct in (cell.point_pct or {}).items():
+            sending[name] += pct * cell.states["active"].time_pct  # type: ignore[assignment]
+    if total := sending.total():
+        used = [(name, 100 * time / total) for name, time in sending.most_common(SHOWN_POINTS)]
+        shares = "; ".join(f"{pct:.0f}% at {name}" for name, pct in used if pct >= 0.5)
+        yield plain(f"Sending time: {shares}")
 
 
 def _notes(report: PacketReport) -> Iterator[Text]:
     guard, worst = report.guard, report.qos.worst_user
+    yield from _use(report)
     if worst:
         delay = f", mean delay {worst.delay_mean_ms:,.1f} ms" if worst.delay_mean_ms else ""
         yield plain(f"Worst user: {worst.name}, {_late(worst.late_pct)} late{delay}")
@@ -177,8 +225,10 @@ def _notes(report: PacketReport) -> Iterator[Text]:
                 four_digits(training.untrained_power_w),
                 four_digits(training.trained_power_w),
             )
-            effort += f", from {before} to {after} W on validation traffic"
+            effort += f", from {before} to {after} {_unit(report.energy)} on validation traffic"
         yield plain(effort)
+    for sentence in report.assumptions or []:
+        yield plain(sentence, FAINT)
     replications = len(report.replication_power_w)
     duration = f"{replications} x {report.simulated_s / replications:,.4g} s"
     yield plain(f"Seed {report.seed}; evaluated on {duration} of traffic not used before", FAINT)

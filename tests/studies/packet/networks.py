@@ -55,7 +55,14 @@ def radios(draw):
         "in": {"radius_m": 45, "active_w": 8, "tx_w": 0.5},
         "out": {"radius_m": 130, "active_w": 13, "tx_w": 2},
     }
+    adapt = {
+        "antennas_pct": [100, 50],
+        "tx_offset_db": draw(st.sampled_from([0, [0, -6]])),
+        "bandwidth_pct": draw(st.sampled_from([100, [100, 50]])),
+        "switch_ms": draw(st.sampled_from([0, 0.3, 3])),
+    }
     return {
+        **({"adapt": adapt} if draw(st.booleans()) else {}),
         "active_w": 10,
         "idle_w": 4,
         "tx_w": 1,
@@ -67,7 +74,7 @@ def radios(draw):
 
 
 @st.composite
-def documents(draw, with_ssb=True):
+def documents(draw):
     kinds = {name: draw(radios()) for name in "ab"}
     cells = draw(st.integers(1, 4))
     offsets = st.tuples(st.integers(0, cells - 1), st.integers(-60, 60), st.integers(3, 60))
@@ -76,7 +83,7 @@ def documents(draw, with_ssb=True):
         name: {"bandwidth_mhz": 10, "sharing": draw(st.sampled_from(["shared", "per-link"]))}
         for name in ("x", "y")
     }
-    if with_ssb and draw(st.booleans()):
+    if draw(st.booleans()):
         bands["x"] |= {"ssb_period_ms": draw(st.sampled_from([10, 40])), "scs_khz": 15}
     return {
         "radios": kinds,
@@ -118,6 +125,7 @@ def documents(draw, with_ssb=True):
             lever: draw(st.sampled_from([True, True, True, False]))
             for lever in ("idle", "sleep", "zoom", "association")
         },
+        "handover": {"interruption_ms": draw(st.sampled_from([0, 0, 2.5, 60]))},
         "simulation": {
             "slot_ms": draw(st.sampled_from([1, 1, 0.5, 2])),
             "duration_s": 0.6,
@@ -128,9 +136,9 @@ def documents(draw, with_ssb=True):
 
 
 @st.composite
-def setups(draw, with_ssb=True):
+def setups(draw):
     try:
-        scenario = load(draw(documents(with_ssb)))
+        scenario = load(draw(documents()))
     except greenctl.ScenarioError:
         assume(False)
     return prepare(scenario)

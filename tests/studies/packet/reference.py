@@ -4,6 +4,7 @@ import math
 from collections import deque
 
 MASK = 2**64 - 1
+TICK = 1e-11
 
 
 def splitmix(key, counter):
@@ -19,37 +20,80 @@ def exponential(key, counter):
 
 class Cell:
     def __init__(self, radio):
-        self.radio = radio
+        self.radio, self.point = radio, radio.zooms[0]
         self.moves = {(move.source, move.destination): move for move in radio.moves}
         self.level, self.move, self.move_left, self.hold_left = 0, None, 0.0, 0.0
-        self.energy_j = 0.0
+        self.energy_j = self.silent_until_s = self.ssb_left = 0.0
+        self.next_ssb_s = 0.0 if radio.ssb else math.inf
 
-    def next_move(self, target):
-        step = self.level + (1 if target > self.level else -1)
+    def next_move(self, level, target):
+        step = level + (1 if target > level else -1)
         for destination in (target, step, 0):
-            if (self.level, destination) in self.moves:
-                return self.moves[self.level, destination]
+            if (level, destination) in self.moves:
+                return self.moves[level, destination]
         raise AssertionError("no allowed move")
 
-    def pass_slot(self, target, slot_s):
-        """Spend the slot up to the moment of being awake for good, and return the time left."""
+    def way_s(self, level, target):
+        """Return the time from leaving a level until the target may be left."""
+        time_s = 0.0
+        while level != target:
+            move = self.next_move(level, target)
+            level = move.destination
+            time_s += move.time_s + self.radio.hold_s[level]
+        return time_s
+
+    def goal(self, target, gap_s):
+        """Return the level nearest to the target from which the cell is back for its SSB."""
+        nearer = range(target, self.level, -1) if target > self.level else [target]
+        for goal in nearer:
+            there_s = self.way_s(self.level, goal)
+            if goal == 0 or there_s + self.way_s(goal, 0) < gap_s + (TICK if there_s else -TICK):
+                return goal
+        return self.level
+
+    def set_point(self, point, now_s):
+        if point.antenna_share != self.point.antenna_share:
+            self.silent_until_s = now_s + self.radio.antenna_switch_s
+        self.point = point
+
+    @property
+    def idle_w(self):
+        return self.radio.level_w[0] if self.radio.can_idle else self.point.active_w
+
+    def pass_slot(self, target, now_s, slot_s):
+        """Spend the slot up to the moment from which the cell can send. Return the time left."""
         left = slot_s
-        while left > 1e-12:
+        while left > TICK:
+            at_s = now_s + slot_s - left
+            gap_s, time, power_w = self.next_ssb_s - at_s, 0.0, 0.0
+            resting_w = self.radio.level_w[self.level] if self.level else self.idle_w
             if self.move:
                 time = min(self.move_left, left)
-                self.energy_j += self.move.energy_j * time / self.move.time_s if time else 0
+                power_w = self.move.energy_j / self.move.time_s if time else 0
                 self.move_left -= time
                 if self.move_left <= 1e-15:
                     self.move, self.hold_left = None, self.radio.hold_s[self.level]
-            elif target == self.level == 0:
-                return left
-            elif target == self.level or self.hold_left > 1e-15:
-                time = left if target == self.level else min(self.hold_left, left)
-                self.energy_j += self.radio.level_w[self.level] * time
+            elif self.ssb_left > 1e-15:
+                time, power_w = min(self.ssb_left, left), self.radio.ssb.power_w
+                self.ssb_left -= time
+            elif self.hold_left > 1e-15:
+                time, power_w = min(self.hold_left, left), resting_w
                 self.hold_left -= time
+            elif self.level == 0 and gap_s < TICK:
+                self.ssb_left = self.radio.ssb.length_s
+                self.next_ssb_s += self.radio.ssb.period_s
+            elif target == self.level == 0:
+                if self.silent_until_s - at_s < TICK:
+                    return left
+                time, power_w = min(self.silent_until_s - at_s, left), resting_w
             else:
-                self.move, time = self.next_move(target), 0
-                self.level, self.move_left = self.move.destination, self.move.time_s
+                goal, spare_s = self.goal(target, gap_s), gap_s - self.way_s(self.level, 0)
+                if goal == self.level and spare_s > TICK:
+                    time, power_w = min(spare_s, left), resting_w
+                else:
+                    self.move = self.next_move(self.level, 0 if goal == self.level else goal)
+                    self.level, self.move_left = self.move.destination, self.move.time_s
+            self.energy_j += power_w * time
             left -= time
         return 0.0
 
@@ -58,6 +102,7 @@ class User:
     def __init__(self, kind, key):
         self.kind, self.key, self.draws = kind, key, 0
         self.queue, self.delays = deque(), []
+        self.link, self.resumes_s, self.handovers = 0, 0.0, 0
         self.next_s = self.gap_s()
 
     def gap_s(self):
@@ -82,20 +127,20 @@ class Reference:
             return 1
         return exponential(splitmix(self.fading_key, user * len(self.cells) + int(cell)), self.slot)
 
-    def rate(self, user, link, zooms, senders):
+    def rate(self, user, link, senders):
         links, model = self.network.links, self.network.rate
         cell = links.cell[user, link]
-
-        def received(other, snr):
-            return (
-                snr * self.cells[other].radio.zooms[zooms[other]].tx_ratio * self.fade(user, other)
-            )
-
         others = zip(links.interferer[user, link], links.interferer_snr[user, link], strict=True)
-        noise = 1 + sum(received(other, snr) for other, snr in others if other in senders)
-        sinr = received(cell, links.snr[user, link]) / noise
+        noise = 1 + sum(
+            snr * self.cells[other].point.tx_ratio * self.fade(user, other)
+            for other, snr in others
+            if other in senders
+        )
+        point = self.cells[cell].point
+        sinr = links.snr[user, link] * point.signal_ratio * self.fade(user, cell) / noise
         efficiency = min(model.attenuation * math.log2(1 + sinr), model.max_efficiency)
-        return self.network.cells.rate_scale_hz[cell] * efficiency * (sinr >= model.min_sinr)
+        scale_hz = self.network.cells.rate_scale_hz[cell] * point.bandwidth_share
+        return scale_hz * efficiency * (sinr >= model.min_sinr)
 
     def send(self, rates, window_s, per_link):
         """Go from one finished packet to the next, and return the time spent sending."""
@@ -115,25 +160,27 @@ class Reference:
                     self.users[user].queue.popleft()
         return window_s - left
 
-    def step(self, targets, zooms, serving):
+    def step(self, targets, points, serving):
         links, slot_s = self.network.links, self.network.slot_s
-        windows = [cell.pass_slot(to, slot_s) for cell, to in zip(self.cells, targets, strict=True)]
-        served = {}
-        for user, link in enumerate(serving):
-            cell = links.cell[user, link]
-            if (
-                self.users[user].queue
-                and windows[cell]
-                and links.min_zoom[user, link] <= zooms[cell]
-            ):
-                served.setdefault(cell, []).append(user)
+        now_s, windows, served = self.slot * slot_s, [], {}
+        for cell, target, point in zip(self.cells, targets, points, strict=True):
+            cell.set_point(cell.radio.points[point], now_s)
+            windows.append(cell.pass_slot(target, now_s, slot_s))
+        for number, (user, link) in enumerate(zip(self.users, serving, strict=True)):
+            if link != user.link:
+                user.link, user.resumes_s = link, now_s + self.network.handover_s
+                user.handovers += 1
+            cell = links.cell[number, link]
+            is_covered = links.min_zoom[number, link] <= self.cells[cell].point.zoom
+            if user.queue and windows[cell] and is_covered and user.resumes_s < now_s + TICK:
+                served.setdefault(cell, []).append(number)
         for number, cell in enumerate(self.cells):
-            users = served.get(number, [])
-            rates = {user: self.rate(user, serving[user], zooms, served) for user in users}
+            rates = {
+                user: self.rate(user, serving[user], served) for user in served.get(number, [])
+            }
             active_s = self.send(rates, windows[number], self.network.cells.per_link[number])
-            active_w = cell.radio.zooms[zooms[number]].active_w
-            idle_w = cell.radio.level_w[0] if cell.radio.can_idle else active_w
-            cell.energy_j += active_s * active_w + (windows[number] - active_s) * idle_w
+            idle_s = windows[number] - active_s
+            cell.energy_j += active_s * cell.point.active_w + idle_s * cell.idle_w
         self.slot += 1
         for user in self.users:
             user.receive_before(self.slot * slot_s)

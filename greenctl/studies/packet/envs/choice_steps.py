@@ -2,17 +2,17 @@
 
 import operator
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from greenctl.studies.packet.kernel.features import FEATURE_NAMES, FEATURES
+from greenctl.studies.packet.kernel.feature_names import FEATURE_NAMES, FEATURES
 from greenctl.studies.packet.kernel.stepping import TOTALS, step_choices
-from greenctl.studies.packet.policies.guard_margins import GuardMargins
 from greenctl.studies.packet.policies.learned import begin_choices
-from greenctl.studies.packet.policies.rules import Policy
+from greenctl.studies.packet.policies.protocol import Policy
+from greenctl.studies.packet.policies.rules import Rule
 from greenctl.studies.packet.simulation.runs import Runs
 from greenctl.support.arrays import Flags, Ints
 from greenctl.support.problems import InputError
@@ -53,7 +53,7 @@ class Option(NamedTuple):
     level: str | None
     """For a cell: "awake", or the sleep level to head for."""
     zoom: str | None
-    """For a cell that is to send: its zoom level."""
+    """For a cell that is to send: its operating point, which without `adapt` is a zoom level."""
 
 
 class Choice:
@@ -80,7 +80,7 @@ class Choice:
 
     @property
     def options(self) -> list[Option]:
-        """For a cell: awake by growing zoom, then deeper levels. For a user: strongest first."""
+        """For a cell: each operating point, then deeper levels. For a user: strongest first."""
         runs, agent = self._steps.runs, self._steps.totals["status"][0]
         network, offered = runs.initial.network, runs.sim.options[0, : len(self)]
         names = network.cells.names
@@ -95,9 +95,9 @@ class Choice:
             Option(
                 names[agent],
                 radio.level_names[level] if level else "awake",
-                radio.zooms[zoom].name if sends and not level else None,
+                radio.points[point].name if sends and not level else None,
             )
-            for level, zoom in zip(offered["level"], offered["zoom"], strict=True)
+            for level, point in zip(offered["level"], offered["point"], strict=True)
         ]
 
     def feature(self, name: str) -> NDArray[np.float32]:
@@ -124,11 +124,14 @@ class CallablePolicy(Policy):
     """A user's function from a `Choice` to the number of an option. It drives a single run."""
 
     choose: Callable[[Choice], int]
-    margins: GuardMargins
+    rule: Rule
     late_limit: float
 
+    def with_rule(self, rule: Rule) -> "CallablePolicy":
+        return replace(self, rule=rule)
+
     def begin(self, runs: Runs, index: int, replication: int) -> None:
-        begin_choices(runs, index, replication, self.margins, self.late_limit)
+        begin_choices(runs, index, replication, self.rule, self.late_limit)
 
     def run_to(self, runs: Runs, stop: int) -> None:
         steps = ChoiceSteps(runs)

@@ -13,8 +13,8 @@ from gymnasium.vector.utils import batch_space
 from numpy.typing import NDArray
 
 from greenctl.studies.packet.envs.choice_steps import NO_CHOICE, ChoiceSteps
-from greenctl.studies.packet.policies.guard_margins import GuardMargins
 from greenctl.studies.packet.policies.learned import begin_choices
+from greenctl.studies.packet.policies.rules import Rule
 from greenctl.studies.packet.simulation.initial_state import InitialState
 from greenctl.studies.packet.simulation.runs import Runs
 from greenctl.studies.packet.simulation.streams import Split
@@ -33,7 +33,7 @@ class EnvironmentSpec:
     initial: InitialState
     seed: int
     late_limit: float
-    margins: GuardMargins
+    rule: Rule
     reference_w: float
     episode_slots: int
     late_penalty: float
@@ -61,7 +61,7 @@ class _Episodes(ChoiceSteps):
         if seed is not None:
             runs.seed, self._replication = seed, 0
         for index in indices:
-            begin_choices(runs, index, self._replication, setup.margins, setup.late_limit)
+            begin_choices(runs, index, self._replication, setup.rule, setup.late_limit)
             self._replication += 1
         # An episode ends at its first choice past the limit, so that its last observation is real.
         runs.sim.run["stop"] = 2 * setup.episode_slots

@@ -22,7 +22,7 @@ def environment_spec(
         initial=setup.training,
         seed=setup.seed,
         late_limit=setup.late_limit,
-        margins=setup.margins,
+        rule=setup.tuned.policy,
         reference_w=float(setup.tuned.measured.cell_w.sum()),
         episode_slots=max(
             round((episode_s or EPISODE_DEADLINES * longest_s) / setup.network.slot_s), 1

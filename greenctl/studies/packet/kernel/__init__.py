@@ -1,5 +1,6 @@
-"""The compiled slot kernel. Time is counted in slots, and energy in watt-slots.
+"""The compiled slot kernel. Time is counted in slots, power in watts and energy in watt-slots.
 
-`state` holds the data. `sleep`, `queues` and `sending` are the physics; `guard` and `rules` decide;
-`loop` runs them; `choices`, `features`, `rewards` and `learned` serve the learners.
+`records` and `state` hold the data. `sleep`, `queues`, `radio` and `sending` are the physics.
+`guard`, `points` and `rules` decide, and `loop` runs them all. `choices`, `features`, `rewards`,
+`scoring` and `learned` serve the learners.
 """

@@ -8,8 +8,16 @@ import math
 from greenctl.studies.packet.kernel.events import dismiss_cell, notify_cell, notify_user, set_timer
 from greenctl.studies.packet.kernel.guard import alarm_for, assess_backlog, guarded_time, sleep_risk
 from greenctl.studies.packet.kernel.loop import advance
+from greenctl.studies.packet.kernel.points import quote_points
 from greenctl.studies.packet.kernel.queues import attach, detach, needed_zoom
-from greenctl.studies.packet.kernel.sleep import set_target, set_zoom, settle, wake_time
+from greenctl.studies.packet.kernel.rules import resting_point, sleep_plan
+from greenctl.studies.packet.kernel.sleep import (
+    last_opening,
+    set_point,
+    set_target,
+    settle,
+    wake_time,
+)
 from greenctl.studies.packet.kernel.state import NEVER, Record, Sim
 from greenctl.support.jit import inlined, inner
 
@@ -18,19 +26,21 @@ PAUSE_SLACK_DEADLINES = 0.75
 
 
 @inlined
-def _offer(sim: Sim, level: int, zoom: int, link: int, alarm: int, risk: float) -> None:
+def _offer(sim: Sim, against_rule: bool) -> Record:
+    """Add an option, and return it to be filled in."""
     option = sim.options[sim.run.option_count]
-    option.level, option.zoom, option.link = level, zoom, link
-    option.alarm, option.risk = alarm, risk
+    option.level, option.point, option.link, option.alarm = 0, 0, -1, NEVER
+    option.against_rule, option.risk = against_rule, 0.0
     sim.run.option_count += 1
+    return option
 
 
 @inlined
 def _list_user_options(sim: Sim, index: int) -> None:
     """Offer the cells that can meet the user's deadline, or else the one that comes closest."""
-    user = sim.users[index]
+    run, user = sim.run, sim.users[index]
     due = sim.packets[user.head].time + user.deadline
-    quickest, soonest = max(user.link, 0), math.inf
+    quickest, soonest = user.serving_link, math.inf
     for position in range(user.link_count):
         link = sim.links[index, position]
         if not link.usable:
@@ -40,13 +50,21 @@ def _list_user_options(sim: Sim, index: int) -> None:
         time = guarded_time(link, user.queued_bits)
         if position != user.link and cell.waiting and not cell.per_link:
             time += min(cell.work, cell.waiting * time)
-        finish = wake_time(sim, cell) + cell.ssb_time + time
+        is_move = position != user.serving_link
+        is_interrupted = is_move and run.interruption > 0
+        resumes = run.now + run.interruption if is_interrupted else user.resumes
+        finish = max(wake_time(sim, cell), resumes) + cell.ssb_time + time
         if finish <= due or position == user.link:
-            _offer(sim, 0, 0, position, NEVER, 0.0)
+            _offer(sim, is_interrupted or (is_move and not run.max_wait)).link = position
         elif finish < soonest:
             quickest, soonest = position, finish
-    if not sim.run.option_count:
-        _offer(sim, 0, 0, quickest, NEVER, 0.0)
+    if not run.option_count:
+        _offer(sim, False).link = quickest
+
+
+@inlined
+def _next_ssb(cell: Record, slot: int) -> int:
+    return last_opening(slot, cell.ssb_period, 0) + cell.ssb_period
 
 
 @inlined
@@ -55,50 +73,93 @@ def _set_review(sim: Sim, index: int) -> None:
     cell, now = sim.cells[index], sim.run.now
     review = cell.alarm
     if not cell.waiting and cell.target < cell.level_count - 1:
-        review = now + 1 + int(max(now - cell.idle_since, cell.deadline / 4))
+        idle, timeout = now - cell.idle_since, cell.idle_since + cell.inactivity
+        review = now + 1 + int(max(idle, cell.deadline / 4))
+        if cell.ssb_period:
+            review = _next_ssb(cell, now + idle // 2)
+        if timeout > now:
+            review = min(review, timeout)
     elif cell.waiting and cell.target and cell.ssb_period:
-        review = min(review, (now // cell.ssb_period + 1) * cell.ssb_period)
+        review = min(review, _next_ssb(cell, now))
     set_timer(sim.timers, index, min(review, NEVER))
 
 
 @inlined
 def _may_pause(sim: Sim, cell: Record) -> bool:
     """Without interference to avoid, stopping with packets left pays only if they can wait long."""
+    if sim.run.max_wait < cell.deadline or cell.point_count > cell.zoom_count:
+        return False
     has_time = cell.latest - sim.run.now >= PAUSE_SLACK_DEADLINES * cell.deadline
     return has_time or sim.interferers.shape[2] > 0
 
 
 @inlined
-def _list_cell_options(sim: Sim, index: int) -> None:
-    """Offer each covering zoom and each safe sleep level; nothing if the present plan stands."""
+def _sleep_alarm(sim: Sim, cell: Record, level: int) -> int:
+    """Return when a sleep with packets waiting would end, or -1 if the guard bars it.
+
+    Past the rule's bound on the wait, it lasts to the next SSB, or as long again as it has.
+    """
+    now, alarm = sim.run.now, alarm_for(sim, cell, level, sim.run.max_wait)
+    if alarm >= 0:
+        return alarm
+    step = max(now - cell.oldest, sim.levels[cell.radio, level].round_trip)
+    review = _next_ssb(cell, now) if cell.ssb_period else now + 1 + int(step)
+    return min(alarm_for(sim, cell, level, math.inf), review)
+
+
+@inlined
+def _offer_points(sim: Sim, index: int, against_rule: bool) -> None:
+    """Offer to send at each point that covers the waiting users, or at the cheapest few."""
     cell = sim.cells[index]
+    first = sim.zooms[cell.radio, cell.needed_zoom].first
+    quote_points(sim, index)
+    for number in range(first, cell.point_count):
+        cheaper = 0
+        for other in range(first, cell.point_count):
+            cheaper += sim.quotes[other].cost < sim.quotes[number].cost
+        if cheaper < sim.run.most_points:
+            _offer(sim, against_rule).point = number
+
+
+@inlined
+def _list_cell_options(sim: Sim, index: int) -> None:
+    """Offer each covering point and each safe sleep level; nothing if the present plan stands."""
+    run, cell = sim.run, sim.cells[index]
     settle(sim, index)
     assess_backlog(sim, cell)
     cell.needed_zoom = needed_zoom(sim, cell)
-    set_zoom(sim, index, max(cell.needed_zoom, cell.zoom_floor))
-    if cell.waiting and not cell.target and cell.ready > sim.run.now:
+    if cell.zoom != max(cell.needed_zoom, cell.zoom_floor):
+        set_point(sim, index, sim.zooms[cell.radio, max(cell.needed_zoom, cell.zoom_floor)].full)
+    if cell.waiting and not cell.target and cell.ready > run.now:
         return
     if cell.waiting and cell.target and not cell.must_choose:
-        cell.alarm = alarm_for(sim, cell, cell.target)
+        cell.alarm = alarm_for(sim, cell, cell.target, run.max_wait)
         if cell.alarm >= 0:
             _set_review(sim, index)
             return
-    for zoom in range(cell.needed_zoom, cell.zoom_count if cell.waiting else 1):
-        _offer(sim, 0, zoom, -1, NEVER, 0.0)
-    awake_options = sim.run.option_count
+    advice = sleep_plan(sim, index)[0]
+    if cell.waiting:
+        _offer_points(sim, index, advice > 0)
+    else:
+        _offer(sim, advice > 0).point = resting_point(sim, cell)
+    awake_options = run.option_count
     if cell.waiting and not cell.target and not cell.emptied and not _may_pause(sim, cell):
         return
     for level in range(1, cell.level_count):
         # Backing out of a level only to wait at a lighter one never beats staying.
         if cell.waiting and cell.target and level < cell.level:
             continue
-        alarm = alarm_for(sim, cell, level) if cell.waiting else NEVER
-        risk = sleep_risk(sim, index, level) if alarm >= 0 and level != cell.target else 0.0
-        if alarm >= 0 and risk <= sim.run.risk_budget:
-            _offer(sim, level, 0, -1, alarm, risk)
+        alarm = _sleep_alarm(sim, cell, level) if cell.waiting else NEVER
+        is_proven = level == cell.target or (run.pins_users and level <= cell.depth)
+        risk = sleep_risk(sim, index, level) if alarm >= 0 and not is_proven else 0.0
+        if alarm >= 0 and risk <= run.risk_budget:
+            # The rule's depths suit its own association, so they say little if users move.
+            option = _offer(sim, level != advice if run.pins_users else advice == 0)
+            option.level, option.point = level, resting_point(sim, cell)
+            option.alarm, option.risk = alarm, risk
         elif not cell.waiting:
             cell.guard_bars += 1
-    cell.guard_wakes += cell.target != 0 and cell.waiting and sim.run.option_count == awake_options
+    cell.guard_wakes += cell.target != 0 and cell.waiting and run.option_count == awake_options
 
 
 @inlined
@@ -151,12 +212,15 @@ def take_option(sim: Sim, agent: int, choice: int) -> None:
     cell = sim.cells[agent]
     wakes = cell.target and not option.level and cell.waiting
     cell.wakes += bool(wakes)
-    cell.zoom_floor = option.zoom if option.zoom > cell.needed_zoom else 0
+    zoom = sim.points[cell.radio, option.point].zoom
+    cell.zoom_floor = zoom if zoom > cell.needed_zoom else 0
+    if cell.waiting and sim.run.pins_users:
+        cell.harm_cost = sim.quotes[option.point].harm_cost
     cell.alarm = option.alarm
     set_target(sim, agent, option.level)
-    set_zoom(sim, agent, max(cell.needed_zoom, cell.zoom_floor))
+    set_point(sim, agent, option.point)
     _set_review(sim, agent)
-    if wakes:
+    if wakes and not sim.run.pins_users:
         trigger_reselection(sim, agent)
 
 

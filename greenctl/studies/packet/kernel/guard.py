@@ -2,7 +2,7 @@
 
 import math
 
-from greenctl.studies.packet.kernel.sleep import settle
+from greenctl.studies.packet.kernel.sleep import last_opening, settle
 from greenctl.studies.packet.kernel.state import EPSILON, NEVER, Record, Sim
 from greenctl.support.jit import inlined
 
@@ -25,9 +25,10 @@ def due_time(sim: Sim, user: Record) -> float:
 @inlined
 def assess_backlog(sim: Sim, cell: Record) -> None:
     """Set the time that the cell's queues need, and the latest start that meets each deadline."""
-    cell.work, index = 0.0, cell.first_user
+    cell.work, cell.oldest, index = 0.0, NEVER, cell.first_user
     while index >= 0:
         user = sim.users[index]
+        cell.oldest = min(cell.oldest, sim.packets[user.head].time)
         user.send_time = guarded_time(sim.links[index, user.link], user.queued_bits)
         cell.work = max(cell.work, user.send_time) if cell.per_link else cell.work + user.send_time
         index = user.next_user
@@ -42,19 +43,20 @@ def assess_backlog(sim: Sim, cell: Record) -> None:
 
 
 @inlined
-def alarm_for(sim: Sim, cell: Record, level: int) -> int:
+def alarm_for(sim: Sim, cell: Record, level: int, max_wait: float) -> int:
     """Return the last boundary at which a cell with this target may start to wake, or -1 if now.
 
-    A cell that wakes for its SSBs anyway takes the last of those that is early enough.
+    Its oldest packet waits no longer than `max_wait`. A cell that wakes for its SSBs anyway takes
+    the last of those that is early enough, and without one only a deadline is worth waiting for.
     """
-    now, latest = sim.run.now, cell.latest - cell.ssb_time
+    now, bound = sim.run.now, cell.oldest + max_wait
+    latest = min(cell.latest - cell.ssb_time, bound)
     if latest < now:
         return -1
     if cell.ssb_period:
-        last_ssb = int(latest) // cell.ssb_period * cell.ssb_period
-        if last_ssb >= now:
-            alarm = last_ssb if sim.run.waits_for_last_ssb else cell.next_ssb
-            return alarm if alarm > now else -1
+        last_ssb = last_opening(int(latest), cell.ssb_period, 0)
+        if last_ssb >= now or latest == bound:
+            return last_ssb if last_ssb > now else -1
     rests = cell.free
     if level != cell.level:
         travel = sim.routes[cell.radio, cell.level, level].travel
@@ -74,8 +76,11 @@ def _response(sim: Sim, cell: Record, level: int) -> float:
 
 
 @inlined
-def _exposure(sim: Sim, cell: Record, level: int, link: Record) -> float:
+def _exposure(sim: Sim, cell: Record, level: int, user: int, position: int) -> float:
     """Return for how many slots a packet arriving for this link would be late."""
+    link = sim.links[user, position]
+    if position != sim.users[user].serving_link and sim.run.interruption > link.slack:
+        return math.inf
     excess = _response(sim, cell, level) - link.slack
     if excess <= 0:
         return 0.0
@@ -87,21 +92,23 @@ def _exposure(sim: Sim, cell: Record, level: int, link: Record) -> float:
 def sleep_risk(sim: Sim, index: int, level: int) -> float:
     """Return the expected weight of the future packets that this target makes late.
 
-    A user is safe as long as one of its cells could answer in time.
+    A user is safe as long as one of its cells could answer in time, with the handover.
     """
     cell = sim.cells[index]
     if _response(sim, cell, level) <= cell.safe_response:
         return 0.0
     risk = 0.0
     for position in range(cell.first_reach, cell.end_reach):
-        user = sim.reach[position].user
-        exposure = _exposure(sim, cell, level, sim.links[user, sim.reach[position].link])
-        for choice in range(sim.users[user].link_count):
+        user, own = sim.reach[position].user, sim.reach[position].link
+        if sim.run.pins_users and own != sim.users[user].serving_link:
+            continue
+        exposure = _exposure(sim, cell, level, user, own)
+        for choice in range(0 if sim.run.pins_users else sim.users[user].link_count):
             link = sim.links[user, choice]
             if exposure > 0 and link.usable and link.cell != index:
                 settle(sim, link.cell)
                 other = sim.cells[link.cell]
-                exposure = min(exposure, _exposure(sim, other, other.target, link))
+                exposure = min(exposure, _exposure(sim, other, other.target, user, choice))
         if exposure > 0:
             risk += sim.users[user].rate * sim.users[user].weight * exposure
     return risk

@@ -6,7 +6,7 @@ from greenctl.studies.packet.kernel.choices import next_choice, take_option
 from greenctl.studies.packet.kernel.draws import uniform
 from greenctl.studies.packet.kernel.features import observe
 from greenctl.studies.packet.kernel.rewards import RolloutBuffer, record, tick
-from greenctl.studies.packet.kernel.scoring import Weights, score
+from greenctl.studies.packet.kernel.scoring import Scorer, score_options
 from greenctl.studies.packet.kernel.sleep import settle_all
 from greenctl.studies.packet.kernel.state import STOPPED, Sim, select
 from greenctl.support.jit import entry, inlined
@@ -35,7 +35,7 @@ def _sample(sim: Sim, best: int) -> tuple[int, float]:
 
 @entry
 def run_network(
-    batch: Sim, index: int, weights: Weights, buffer: RolloutBuffer, softmax: bool, epsilon: float
+    batch: Sim, index: int, scorer: Scorer, buffer: RolloutBuffer, softmax: bool, epsilon: float
 ) -> int:
     """Run until the stop or a full buffer. Take the best option, a sampled or a random one."""
     sim, cursor = select(batch, index), buffer.cursor[0]
@@ -50,11 +50,7 @@ def run_network(
             break
         features = buffer.features[cursor.options :]
         observe(sim, features)
-        choice, log_probability = 0, 0.0
-        for option in range(run.option_count):
-            sim.options[option].score = score(weights, features[option])
-            if sim.options[option].score > sim.options[choice].score:
-                choice = option
+        choice, log_probability = score_options(sim, scorer, features, buffer.scratch), 0.0
         if softmax:
             choice, log_probability = _sample(sim, choice)
         elif epsilon and _draw(sim) < epsilon:

@@ -41,7 +41,7 @@ def _receive(sim: Sim, index: int) -> None:
     draw_arrival(sim, user)
     await_arrival(sim, index)
     if user.queued and user.link < 0:
-        if sim.run.mode == BY_CHOICE:
+        if sim.run.mode == BY_CHOICE and not sim.run.pins_users:
             notify_user(sim, index)
         else:
             attach(sim, index, user.serving_link)
@@ -113,9 +113,9 @@ def run_to_stop(batch: Sim, index: int) -> int:
 def count_overdue(batch: Sim, overdue: Records) -> None:
     """Count the queued packets of [run, user] that are past their deadline."""
     for index in range(len(overdue)):
-        sim = select(batch, index)
-        for number, user in enumerate(sim.users):
+        for number in range(overdue.shape[1]):
+            user, packets = batch.users[index, number], batch.packets[index]
             place = user.head if user.queued else -1
-            while place >= 0 and sim.run.now - sim.packets[place].time > user.deadline:
+            while place >= 0 and batch.run[index].now - packets[place].time > user.deadline:
                 overdue[index, number] += 1
-                place = sim.packets[place].next
+                place = packets[place].next

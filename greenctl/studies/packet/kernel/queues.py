@@ -4,6 +4,7 @@ import math
 
 from greenctl.studies.packet.kernel.draws import exponential
 from greenctl.studies.packet.kernel.events import set_timer
+from greenctl.studies.packet.kernel.rewards import charge_delivery
 from greenctl.studies.packet.kernel.sleep import track_busy
 from greenctl.studies.packet.kernel.state import (
     DELAY_BINS,
@@ -21,8 +22,10 @@ from greenctl.support.jit import inlined
 def draw_arrival(sim: Sim, user: Record) -> None:
     """Set the user's next packet, from its own stream or its place in the trace."""
     source = sim.sources[user.type]
-    if source.trace_span == 0:
-        user.next_arrival += source.mean_gap * exponential(user.key, user.draws)
+    if user.rate == 0:
+        user.next_arrival = NEVER
+    elif source.trace_span == 0:
+        user.next_arrival += user.gap_scale * source.mean_gap * exponential(user.key, user.draws)
         user.next_bits = source.bits
         user.draws += 1
     elif source.trace_first == source.trace_end:
@@ -31,7 +34,9 @@ def draw_arrival(sim: Sim, user: Record) -> None:
         if user.trace_position == source.trace_end:
             user.trace_position = source.trace_first
             user.trace_start += source.trace_span
-        user.next_arrival = user.trace_start + sim.traces[user.trace_position].time
+        user.next_arrival = user.gap_scale * (
+            user.trace_start + sim.traces[user.trace_position].time
+        )
         user.next_bits = sim.traces[user.trace_position].bits
         user.trace_position += 1
 
@@ -70,7 +75,7 @@ def enqueue(sim: Sim, user: Record) -> None:
     if user.queued:
         sim.packets[user.tail].next = place
     else:
-        user.head = place
+        user.head, user.backlog_since = place, run.now
     user.tail = place
     user.queued += 1
     user.queued_bits += user.next_bits
@@ -90,7 +95,8 @@ def deliver(sim: Sim, user: Record, cell: Record, time: float) -> None:
     if delay > user.deadline:
         user.late += 1
         sim.run.late += 1
-        cell.cost_offset += sim.run.late_cost
+    if sim.run.learns:
+        charge_delivery(sim.run, cell, user, packet.bits, delay)
     user.head = packet.next
     user.queued -= 1
     packet.next = sim.run.free_packet
@@ -98,11 +104,20 @@ def deliver(sim: Sim, user: Record, cell: Record, time: float) -> None:
 
 
 @inlined
+def hand_over(sim: Sim, user: Record, link: int) -> None:
+    """Connect a user by `link`. A change of cell interrupts its data."""
+    if link != user.serving_link:
+        user.serving_link, user.resumes = link, sim.run.now + sim.run.interruption
+        user.handovers += 1
+
+
+@inlined
 def attach(sim: Sim, index: int, link: int) -> None:
     """Put a user with packets on the list of the link's cell."""
     user, serving = sim.users[index], sim.links[index, link].cell
     cell = sim.cells[serving]
-    user.link = user.serving_link = link
+    hand_over(sim, user, link)
+    user.link, user.heard_slot = link, -NEVER
     user.next_user = cell.first_user
     cell.first_user = index
     cell.waiting += 1

@@ -14,7 +14,9 @@ def efficiency(run: Record, sinr: float) -> float:
     """Return bit/s/Hz: Shannon's, attenuated and capped as in TR 36.942 Annex A."""
     if sinr < run.min_sinr:
         return 0.0
-    return min(run.attenuation * math.log2(1 + sinr), run.max_efficiency)
+    if sinr >= run.capped_sinr:
+        return run.max_efficiency
+    return run.attenuation * math.log2(1 + sinr)
 
 
 @inlined
@@ -42,33 +44,48 @@ def steer(sim: Sim, link: Record) -> None:
 
 
 @inlined
-def interference(sim: Sim, user: int, link: int, carrier: Record) -> float:
-    """Return the power of the other cells that send in this slot, over the noise."""
-    if carrier.senders < 2:
-        return 0.0
-    total = sim.links[user, link].distant_snr * (carrier.senders - 1) / (carrier.cells - 1)
-    for position in range(sim.interferers.shape[2]):
-        other = sim.interferers[user, link, position]
-        if other.cell < 0:
-            break
-        if sim.cells[other.cell].sending_slot == sim.run.now:
-            total += other.snr * sim.cells[other.cell].tx * fade(sim, user, other.cell)
-    return total
+def mean_disturbance(sim: Sim, user: int, position: int, cell: Record) -> float:
+    """Return noise and interference over the noise, before fading, by the last slot of sending."""
+    link, carrier = sim.links[user, position], sim.carriers[cell.carrier]
+    own = sim.radiated[link.cell]
+    if carrier.senders <= (own > 0):
+        return 1.0
+    total, others = link.distant_snr * (carrier.radiated - own), sim.interferers[user, position]
+    for number in range(link.interferer_count):
+        total += others[number].snr * sim.radiated[others[number].cell]
+    return 1 + total
 
 
 @inlined
-def link_rate(sim: Sim, user: int, cell: Record) -> float:
-    """Return the bits that the user's link would carry in this slot with the whole band."""
-    run, position = sim.run, sim.users[user].link
-    link = sim.links[user, position]
+def _faded_excess(sim: Sim, user: int, position: int) -> float:
+    """Return what the interferers' fades in this slot add to the mean disturbance."""
+    excess = 0.0
+    for number in range(sim.links[user, position].interferer_count):
+        other = sim.interferers[user, position, number]
+        if sim.radiated[other.cell]:
+            excess += other.snr * sim.radiated[other.cell] * (fade(sim, user, other.cell) - 1)
+    return excess
+
+
+@inlined
+def link_rate(sim: Sim, index: int, cell: Record) -> float:
+    """Return the bits that the user's link would carry in this slot if it had the cell alone.
+
+    SINR = snr x point's gain x fade / (1 + the sum over senders of snr x radiated share x fade).
+    """
+    run, user = sim.run, sim.users[index]
+    link = sim.links[index, user.link]
     if link.surface >= 0:
         bits = scramble(scramble(run.fading_key, -2 - link.surface), run.now)
         draw = bits % np.uint64(sim.surface_gains.shape[1])
         gain = sim.surface_gains[sim.surfaces[link.surface].row, draw, link.surface_index]
     else:
-        gain = fade(sim, user, link.cell)
-    disturbance = 1 + interference(sim, user, position, sim.carriers[cell.carrier])
-    return cell.rate_scale * efficiency(run, link.snr * cell.tx * gain / disturbance)
+        gain = fade(sim, index, link.cell)
+    disturbance = mean_disturbance(sim, index, user.link, cell)
+    user.disturbance, user.heard_slot = disturbance, run.now
+    if run.rayleigh and disturbance > 1:
+        disturbance += _faded_excess(sim, index, user.link)
+    return cell.rate_scale * efficiency(run, link.snr * cell.gain * gain / disturbance)
 
 
 @inlined
@@ -77,8 +94,8 @@ def link_slowdown(sim: Sim, index: int, position: int) -> float:
     user, link = sim.users[index], sim.links[index, position]
     serving = sim.links[index, user.link].cell if user.link >= 0 else -1
     disturbance = 1.0
-    for other in sim.interferers[index, position]:
-        if other.cell >= 0 and sim.cells[other.cell].busy_position >= 0:
+    for other in sim.interferers[index, position, : link.interferer_count]:
+        if sim.cells[other.cell].busy_position >= 0:
             falls_silent = other.cell == serving and sim.cells[serving].waiting == 1
             disturbance += 0 if falls_silent else other.snr
     if disturbance == 1:

@@ -1,8 +1,12 @@
-"""Local rewards: each decision earns the discounted cost of the cells around its agent.
+"""The learners' reward. A decision earns minus the discounted cost of the cells around its agent:
 
-A cell's cost is its energy and a penalty per late packet, less two terms that no policy can change
-and that only add noise: the least energy that the bits sent could take, and a steady mean. What a
-dearer link will add is counted while the bits wait, so that putting them off gains nothing.
+    cost = energy + price x (typical - actual throughput of each file) + penalty x late packets
+           + harm to the neighbours - typical energy of the bits sent - a steady mean
+
+The last two terms, like the typical throughput, are the same for any policy and only remove noise.
+Costs that a waiting file has already incurred, by a dearer link or by its wait, count at once, so
+that putting it off gains nothing. Where users may change cell, an agent answers for the cells that
+share its traffic. Otherwise it answers for its own cell and for the harm that this does.
 """
 
 import math
@@ -10,28 +14,41 @@ from typing import NamedTuple
 
 import numpy as np
 
+from greenctl.studies.packet.kernel.records import Layout
 from greenctl.studies.packet.kernel.sleep import settle
 from greenctl.studies.packet.kernel.state import NEVER, Record, Records, Sim
 from greenctl.support.jit import inlined, inner
 
-ROW = np.dtype(
-    [
-        ("first_option", np.int32),
-        ("option_count", np.int32),
-        ("choice", np.int32),
-        ("next_row", np.int32),
-        ("is_complete", np.int32),
-        ("log_probability", np.float32),
-        ("reward", np.float32),
-        ("discount", np.float32),
-    ]
-)
-"""One decision. `discount` reaches to the agent's `next_row`, which is -1 if that never came."""
 
-ACCOUNT = np.dtype([("row", np.int64), ("cost", np.float64), ("slot", np.int64)])
-CURSOR = np.dtype(
-    [("rows", np.int64), ("options", np.int64), ("next_tick", np.int64), ("horizon", np.float64)]
-)
+class Row(Layout):
+    """One decision."""
+
+    first_option: np.int32  # its options' first row in `features`
+    option_count: np.int32
+    choice: np.int32  # the option taken
+    next_row: np.int32  # the same agent's next decision, or -1 if that never came
+    is_complete: np.int32  # whether it has stopped earning
+    log_probability: np.float32  # of the choice
+    reward: np.float32  # watt-slots, discounted
+    discount: np.float32  # the factor on all that follows `next_row`
+
+
+class Account(Layout):
+    """An agent's decision that is still earning."""
+
+    row: int  # or -1
+    cost: float  # watt-slots of its neighbourhood when it was last paid
+    slot: int  # when that was
+
+
+class Cursor(Layout):
+    """How full a buffer is."""
+
+    rows: int
+    options: int
+    next_tick: int  # the slot at which all open rows are next paid
+    horizon: float  # slots over which a cost is discounted by e
+
 
 FORGOTTEN = 0.02
 TICKS_PER_HORIZON = 4
@@ -43,23 +60,50 @@ class RolloutBuffer(NamedTuple):
     cursor: Records  # [1]
     rows: Records
     features: Records  # [option, feature]
-    accounts: Records  # [agent]: the row that is still earning
+    accounts: Records  # [agent]
+    scratch: Records  # [row, unit]: the scorer's activations
+
+
+@inlined
+def charge_delivery(run: Record, cell: Record, user: Record, bits: float, delay: float) -> None:
+    cell.cost_offset += run.reward_price * (user.typical_rate - bits / delay)
+    cell.cost_offset += run.late_cost * (delay > user.deadline)
+
+
+@inlined
+def charge_sending(cell: Record, user: Record, bits: float, time: float) -> None:
+    """Account for `time` slots in which the user had the cell to itself, and got `bits`."""
+    time /= cell.waiting if cell.per_link else 1
+    cell.cost_offset += time * cell.harm_cost - bits * user.typical_cost
+    user.send_cost += time * (cell.send_power + cell.awake_power - cell.rest_power + cell.harm_cost)
+
+
+@inlined
+def _waiting_cost(sim: Sim, index: int) -> float:
+    """Return what a waiting user's link will add, and what its oldest file has lost so far."""
+    user = sim.users[index]
+    packet, dearer = (
+        sim.packets[user.head],
+        sim.links[index, user.link].bit_cost - user.nominal_cost,
+    )
+    delay = max(sim.run.now, user.resumes) - packet.time + packet.left / user.typical_rate
+    lost = sim.run.reward_price * (user.typical_rate - packet.bits / delay)
+    return lost + (0 if sim.run.pins_users else user.queued_bits * dearer)
 
 
 @inlined
 def _neighbourhood_cost(sim: Sim, agent: int) -> float:
     cost = 0.0
     for index in sim.neighbourhoods[agent]:
-        if index < 0:
+        if index < 0 or (sim.run.pins_users and index != agent):
             break
         settle(sim, index)
         cell = sim.cells[index]
         cost += cell.energy + cell.cost_offset - cell.base_cost * sim.run.now
         waiting = cell.first_user
         while waiting >= 0:
-            user = sim.users[waiting]
-            cost += user.queued_bits * (sim.links[waiting, user.link].bit_cost - user.nominal_cost)
-            waiting = user.next_user
+            cost += _waiting_cost(sim, waiting)
+            waiting = sim.users[waiting].next_user
     return cost
 
 

@@ -1,69 +1,72 @@
-"""The learners' network, run inside the kernel: it scores one option from its features.
+"""The learners' perceptron, run inside the kernel: it scores each option from its features.
 
 torch trains the weights. One call from Python would cost more than a hundred passes here.
 """
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from llvmlite import ir
-from numba import types
-from numba.core import cgutils
-from numba.extending import intrinsic
+import numpy as np
 
-from greenctl.studies.packet.kernel.features import FEATURES
-from greenctl.studies.packet.kernel.state import Records
+from greenctl.studies.packet.kernel.feature_names import CELL_FEATURES, FEATURES
+from greenctl.studies.packet.kernel.state import Records, Sim
 from greenctl.support.jit import compiled
 
-HIDDEN = 32
-_LAYER = ir.VectorType(ir.FloatType(), HIDDEN)
+_vectorized = compiled(_nrt=False, cache=False, no_cpython_wrapper=True, fastmath=True)
+
+SCRATCH_ROWS = 3
 
 
-class Weights(NamedTuple):
-    """Two ReLU layers, then one score. Matrices are [input, output], and all is float32."""
+class Scorer(NamedTuple):
+    """score = perceptron(features) + prior . features, in float32, with W units a layer."""
 
-    first: Records
-    first_bias: Records
-    second: Records
-    second_bias: Records
-    last: Records
-
-
-@intrinsic
-def _layer_on_stack(typing_context: Any) -> Any:
-    """Return room for one layer. On the stack nothing can alias it, so it stays in registers."""
-
-    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        return builder.bitcast(cgutils.alloca_once(builder, _LAYER), ir.FloatType().as_pointer())
-
-    return types.CPointer(types.float32)(), generate
+    first: Records  # [feature, W]
+    hidden: Records  # [further layer, W, W], from input to output
+    biases: Records  # [layer, W]
+    last: Records  # [W]
+    prior: Records  # [feature]
 
 
-@intrinsic
-def _add_scaled(typing_context: Any, layer: Any, factor: Any, row: Any) -> Any:
-    """Do `layer += factor * row` as one vector operation. numba would unroll it into scalars."""
+@_vectorized
+def _affine(
+    start: Records, inputs: Records, weights: Records, first: int, end: int, out: Records
+) -> None:
+    """Set out = start + inputs[first:end] @ weights[first:end]."""
+    for unit in range(len(out)):
+        out[unit] = start[unit]
+    # Four rows at a time, since each pass over `out` has a cost of its own.
+    for row in range(first, end - 3, 4):
+        a, b, c, d = inputs[row], inputs[row + 1], inputs[row + 2], inputs[row + 3]
+        if a or b or c or d:
+            for_a, for_b = weights[row], weights[row + 1]
+            for_c, for_d = weights[row + 2], weights[row + 3]
+            for unit in range(len(out)):
+                out[unit] += a * for_a[unit] + b * for_b[unit] + c * for_c[unit] + d * for_d[unit]
+    for row in range(end - (end - first) % 4, end):
+        factor, for_row = inputs[row], weights[row]
+        for unit in range(len(out)):
+            out[unit] += factor * for_row[unit]
 
-    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        data = context.make_array(row)(context, builder, arguments[2]).data
-        totals, weights = (builder.bitcast(at, _LAYER.as_pointer()) for at in (arguments[0], data))
-        alone = builder.insert_element(_LAYER(None), arguments[1], ir.IntType(32)(0))
-        factors = builder.shuffle_vector(alone, alone, ir.VectorType(ir.IntType(32), HIDDEN)(None))
-        scaled = builder.fmul(factors, builder.load(weights, align=4))
-        builder.store(builder.fadd(builder.load(totals), scaled), totals)
 
-    return types.void(layer, types.float32, row), generate
-
-
-@compiled(_nrt=False, fastmath=True)
-def score(weights: Weights, features: Records) -> float:
-    first: Any = _layer_on_stack()  # type: ignore[call-arg]
-    second: Any = _layer_on_stack()
-    for unit in range(HIDDEN):
-        first[unit], second[unit] = weights.first_bias[unit], weights.second_bias[unit]
-    for source in range(FEATURES):
-        _add_scaled(first, features[source], weights.first[source])
-    for source in range(HIDDEN):
-        _add_scaled(second, max(first[source], types.float32(0)), weights.second[source])
-    total = types.float32(0)
-    for unit in range(HIDDEN):
-        total += max(second[unit], types.float32(0)) * weights.last[unit]
-    return total
+@_vectorized
+def score_options(sim: Sim, scorer: Scorer, features: Records, scratch: Records) -> int:
+    """Set each option's score from [option, feature] `features`, and return the best."""
+    shared, best, zero = scratch[2], 0, np.float32(0)
+    for option in range(sim.run.option_count):
+        row, values, spare = features[option], scratch[0], scratch[1]
+        if option == 0 or sim.run.agent >= len(sim.cells):
+            _affine(scorer.biases[0], row, scorer.first, 0, CELL_FEATURES, shared)
+        _affine(shared, row, scorer.first, CELL_FEATURES, FEATURES, values)
+        for layer in range(len(scorer.hidden)):
+            for unit in range(len(values)):
+                values[unit] = max(values[unit], zero)
+            _affine(scorer.biases[layer + 1], values, scorer.hidden[layer], 0, len(values), spare)
+            values, spare = spare, values
+        score = zero
+        for unit in range(len(values)):
+            score += max(values[unit], zero) * scorer.last[unit]
+        for column in range(FEATURES):
+            score += row[column] * scorer.prior[column]
+        sim.options[option].score = score
+        if score > sim.options[best].score:
+            best = option
+    return best

@@ -1,4 +1,4 @@
-"""A cell's moves between levels, and the time and energy that they take.
+"""A cell's moves between levels and operating points, and the time and energy that they take.
 
 A cell follows its target by itself, so it is brought up to date only when someone looks.
 """
@@ -9,6 +9,7 @@ from greenctl.studies.packet.kernel.state import (
     IN_LEVEL,
     IN_SSB,
     IN_TRANSITION,
+    NEVER,
     Record,
     Records,
     Sim,
@@ -17,8 +18,14 @@ from greenctl.support.jit import inlined, inner
 
 
 @inlined
-def _spend(cell: Record, usage: Record, power: float, until: float) -> None:
-    time = until - cell.clock
+def last_opening(slot: int, period: int, offset: int) -> int:
+    """Return when a periodic window, an SSB or an on-duration, last opened at or before `slot`."""
+    return slot - (slot - offset) % period
+
+
+@inlined
+def _spend(cell: Record, usage: Record, power: float, until: float, repeats: int) -> None:
+    time = (until - cell.clock) * repeats
     usage.time += time
     usage.energy += power * time
     cell.energy += power * time
@@ -26,12 +33,12 @@ def _spend(cell: Record, usage: Record, power: float, until: float) -> None:
 
 
 @inlined
-def _goal_before_ssb(cell: Record, levels: Records, routes: Records, start: float) -> int:
-    """Return the level nearest to the target from which the cell is back for its next SSB."""
+def _goal_within(cell: Record, levels: Records, routes: Records, gap: float) -> int:
+    """Return the level nearest to the target from which the cell is back within `gap`."""
     goal = cell.target
     while goal != cell.level and goal != 0:
         descent = routes[cell.level, goal].travel + levels[goal].hold
-        spare = cell.next_ssb - start - descent - levels[goal].wake
+        spare = gap - descent - levels[goal].wake
         # An instant move with no time to spare would go down and up again without end.
         if spare > (-EPSILON if descent > 2 * EPSILON else EPSILON):
             break
@@ -41,24 +48,32 @@ def _goal_before_ssb(cell: Record, levels: Records, routes: Records, start: floa
 
 @inner
 def _follow_target(
-    cell: Record, levels: Records, routes: Records, usage: Records, until: float
+    cell: Record, levels: Records, routes: Records, usage: Records, until: int
 ) -> None:
+    """Move toward the target, and be awake for each window.
+
+    All whole periods between SSBs are alike, so one is followed and counted `repeats` times.
+    """
+    repeats = 1
     while cell.clock < until:
         if cell.clock < cell.arrive:
-            _spend(cell, usage[cell.phase], cell.phase_power, min(cell.arrive, until))
+            _spend(cell, usage[cell.phase], cell.phase_power, min(cell.arrive, until), repeats)
             continue
         goal, start = cell.target, max(cell.clock, cell.free)
-        if cell.ssb_period:
-            goal = _goal_before_ssb(cell, levels, routes, start)
-            if goal == cell.level:
-                goal, start = 0, max(start, cell.next_ssb - levels[cell.level].wake)
-        elif goal == cell.level:
-            start = until
+        opening = min(cell.next_ssb, cell.awake_by)
+        if opening < NEVER:
+            goal = _goal_within(cell, levels, routes, opening - start)
+        if goal == cell.level:
+            goal, start = 0, max(start, opening - levels[cell.level].wake)
         power = levels[cell.level].power if cell.level else cell.awake_power
-        _spend(cell, usage[IN_LEVEL + cell.level], power, min(start, until))
+        _spend(cell, usage[IN_LEVEL + cell.level], power, min(start, until), repeats)
         if start >= until:
             return
         if goal == cell.level:
+            skipped = (repeats - 1) * cell.ssb_period
+            cell.clock, cell.next_ssb = cell.clock + skipped, cell.next_ssb + skipped
+            left = until - 1 - cell.next_ssb
+            repeats = left // cell.ssb_period if left >= 2 * cell.ssb_period else 1
             cell.phase, cell.phase_power = IN_SSB, cell.ssb_power
             cell.arrive = cell.free = cell.next_ssb + cell.ssb_time
             cell.next_ssb += cell.ssb_period
@@ -75,7 +90,7 @@ def settle(sim: Sim, index: int) -> None:
     cell = sim.cells[index]
     if cell.clock < sim.run.now:
         levels, routes = sim.levels[cell.radio], sim.routes[cell.radio]
-        _follow_target(cell, levels, routes, sim.usage[index], float(sim.run.now))
+        _follow_target(cell, levels, routes, sim.usage[index], sim.run.now)
 
 
 @inner
@@ -118,10 +133,17 @@ def set_target(sim: Sim, index: int, level: int) -> None:
 
 
 @inlined
-def set_zoom(sim: Sim, index: int, zoom: int) -> None:
+def set_point(sim: Sim, index: int, number: int) -> None:
+    """Give the cell an operating point."""
     cell = sim.cells[index]
-    if zoom != cell.zoom:
-        if not cell.can_idle:
-            settle(sim, index)
-            cell.awake_power = sim.zooms[cell.radio, zoom].power
-        cell.zoom, cell.tx = zoom, sim.zooms[cell.radio, zoom].tx
+    if number == cell.point:
+        return
+    point = sim.points[cell.radio, number]
+    if not cell.can_idle:
+        settle(sim, index)
+        cell.awake_power = point.power
+    if point.antennas != sim.points[cell.radio, cell.point].antennas:
+        cell.silent_until = max(cell.silent_until, sim.run.now + cell.switch_time)
+    cell.point, cell.zoom, cell.tx, cell.gain = number, point.zoom, point.tx, point.gain
+    cell.rate_scale = cell.full_rate_scale * point.band
+    cell.send_power = point.power - cell.awake_power

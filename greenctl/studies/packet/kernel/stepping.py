@@ -5,9 +5,9 @@ import numpy as np
 from greenctl.studies.packet.kernel.choices import next_choice, take_option
 from greenctl.studies.packet.kernel.features import observe
 from greenctl.studies.packet.kernel.loop import advance
-from greenctl.studies.packet.kernel.queues import attach, detach
+from greenctl.studies.packet.kernel.queues import attach, detach, hand_over
 from greenctl.studies.packet.kernel.radio import fade
-from greenctl.studies.packet.kernel.sleep import set_target, set_zoom, settle_all
+from greenctl.studies.packet.kernel.sleep import set_point, set_target, settle_all
 from greenctl.studies.packet.kernel.state import NEEDS_ROOM, Records, Sim, select
 from greenctl.support.jit import entry, inlined, undispatched
 
@@ -48,15 +48,15 @@ def step_choices(batch: Sim, choices: Records, features: Records, totals: Record
 
 
 @entry
-def set_slot_actions(batch: Sim, targets: Records, zooms: Records, links: Records) -> None:
-    """Set each cell's target and zoom, and each user's link; too large a number means the last."""
+def set_slot_actions(batch: Sim, targets: Records, points: Records, links: Records) -> None:
+    """Set each cell's target and point, and each user's link; too large a number means the last."""
     for index in range(len(targets)):
         sim = select(batch, index)
         for number, cell in enumerate(sim.cells):
             set_target(sim, number, max(min(targets[index, number], cell.level_count - 1), 0))
-            set_zoom(sim, number, max(min(zooms[index, number], cell.zoom_count - 1), 0))
+            set_point(sim, number, max(min(points[index, number], cell.point_count - 1), 0))
         for number, user in enumerate(sim.users):
-            user.serving_link = max(min(links[index, number], user.link_count - 1), 0)
+            hand_over(sim, user, max(min(links[index, number], user.link_count - 1), 0))
             if user.link >= 0 and user.link != user.serving_link:
                 detach(sim, number)
                 attach(sim, number, user.serving_link)

@@ -4,52 +4,78 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from greenctl.studies.packet.kernel.features import FEATURE_NAMES, FEATURES
-from greenctl.studies.packet.kernel.scoring import HIDDEN, Weights
+from greenctl.studies.packet.kernel.feature_names import FEATURE_NAMES, FEATURES
+from greenctl.studies.packet.kernel.scoring import Scorer
+from greenctl.studies.packet.learners.batches import Options
+from greenctl.studies.packet.learners.perceptron import Perceptron
+from greenctl.studies.packet.learners.torch_setup import repeatable
 
-VALUE_HIDDEN = 64
+INITIAL_BIAS = {
+    "rule_regret": 8.0,
+    "against_rule": 3.0,
+    "link_added_energy": 8.0,
+    "level_shallowness": 1.0,
+}
+"""Every score starts as minus these times the features, so an untrained policy is close to `tuned`.
+Under interference, uniformly random choices can jam a network so thoroughly that no single choice
+makes a difference to learn from."""
 
-INITIAL_BIAS = {"link_added_energy": 8.0, "level_shallowness": 1.0}
-"""The untrained scorer leans away from these. Under interference, uniformly random choices can
-jam a network so thoroughly that no single choice makes a difference to learn from."""
+NO_OPTION = -1e4
 
 
-def _layers(hidden: int, output_gain: float, generator: torch.Generator) -> nn.Sequential:
-    sizes = ((FEATURES, hidden), (hidden, hidden), (hidden, 1))
-    layers = [nn.utils.skip_init(nn.Linear, *size) for size in sizes]
-    for layer, gain in zip(layers, (2**0.5, 2**0.5, output_gain), strict=True):
-        nn.init.orthogonal_(layer.weight, gain, generator)
-        nn.init.zeros_(layer.bias)
-    return nn.Sequential(layers[0], nn.ReLU(True), layers[1], nn.ReLU(True), layers[2])
+def _perceptron(width: int, depth: int, output_gain: float) -> Perceptron:
+    network = Perceptron(FEATURES, width, 1, depth)
+    linear = list(network.layers)[::2]
+    for layer in linear:
+        weight, bias = layer.parameters()
+        nn.init.orthogonal_(weight, output_gain if layer is linear[-1] else 2**0.5)
+        nn.init.zeros_(bias)
+    return network
 
 
 class ActorCritic(nn.Module):
-    """One set of weights for every cell and user, so its size is the same for any network."""
+    """One set of weights for every cell and user, so its size is the same for any network.
 
-    def __init__(self, generator: torch.Generator) -> None:
+    Scores are laid out as [option, row], because torch reduces over a short last axis slowly.
+    """
+
+    prior: Tensor
+
+    def __init__(
+        self, rng: np.random.Generator, width: int, depth: int, bias_scale: float = 1
+    ) -> None:
         super().__init__()
-        self.scorer = _layers(HIDDEN, 0.01, generator)
-        self.critic = _layers(VALUE_HIDDEN, 0.1, generator)
-        first, _, second, _, last, _ = (part.detach() for part in self.scorer.parameters())
-        first[0] = torch.tensor([INITIAL_BIAS.get(name, 0.0) for name in FEATURE_NAMES]) / 4
-        second[0] = 2 * torch.eye(HIDDEN)[0]
-        last[0, 0] = -2
+        with repeatable(rng):
+            self.scorer = _perceptron(width, depth, 0.01 * bias_scale)
+            self.critic = _perceptron(2 * width, depth, 0.1)
+        bias = torch.tensor([INITIAL_BIAS.get(name, 0.0) for name in FEATURE_NAMES])
+        self.register_buffer("prior", -bias_scale * bias)
 
-    def scores(self, features: Tensor, places: Tensor, shape: tuple[int, int]) -> Tensor:
-        """Score [options, features], and lay the scores out as [most options, rows].
+    def learned_scores(self, options: Options) -> Tensor:
+        """Return the perceptron's part of each score, and 0 where a row has no such option."""
+        return _laid_out(self.scorer.layers(options.features).squeeze(1), options, 0)
 
-        Options come first because torch reduces over a short last axis slowly.
-        """
-        padded = features.new_full((shape[0] * shape[1],), -1e4)
-        return padded.index_copy(0, places, self.scorer(features).squeeze(1)).view(shape)
+    def scores(self, options: Options) -> Tensor:
+        """Return what the policy chooses by: the perceptron and the initial bias."""
+        scores = self.scorer.layers(options.features).squeeze(1) + options.features @ self.prior
+        return _laid_out(scores, options, NO_OPTION)
 
     def values(self, critic_inputs: Tensor) -> Tensor:
-        return self.critic(critic_inputs).squeeze(1)
+        return self.critic.layers(critic_inputs).squeeze(1)
 
-    def export(self) -> Weights:
+    def export(self) -> Scorer:
         """Return a copy of the scorer for the kernel. Its last bias changes no choice."""
-        first, first_bias, second, second_bias, last, _ = (
-            np.array(parameter.detach().cpu().numpy().T, order="C")
-            for parameter in self.scorer.parameters()
+        arrays = list(self.scorer.export().values())
+        first, *hidden, last = (weight.T for weight in arrays[::2])
+        return Scorer(
+            first=np.ascontiguousarray(first),
+            hidden=np.array(hidden, np.float32, order="C").reshape(-1, len(last), len(last)),
+            biases=np.array(arrays[1:-1:2]),
+            last=last[:, 0].copy(),
+            prior=self.prior.cpu().numpy().copy(),
         )
-        return Weights(first, first_bias, second, second_bias, last[:, 0].copy())
+
+
+def _laid_out(scores: Tensor, options: Options, padding: float) -> Tensor:
+    padded = scores.new_full((options.shape[0] * options.shape[1],), padding)
+    return padded.index_copy(0, options.places, scores).view(options.shape)

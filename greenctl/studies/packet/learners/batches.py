@@ -11,6 +11,7 @@ from greenctl.support.arrays import Ints
 from greenctl.support.jit import compiled
 
 LEAST_MINIBATCHES = 4
+_SCALES = {np.float32: 1.0, np.uint8: 1 / 255}
 
 
 class Options(NamedTuple):
@@ -22,7 +23,9 @@ class Options(NamedTuple):
 
 
 @compiled(nogil=True)
-def _gather(rows: Records, features: Records, picked: Ints) -> tuple[Records, Ints, int]:
+def _gather(
+    rows: Records, features: Records, picked: Ints, scale: float
+) -> tuple[Records, Ints, int]:
     total = widest = 0
     for row in picked:
         total += rows[row].option_count
@@ -34,14 +37,14 @@ def _gather(rows: Records, features: Records, picked: Ints) -> tuple[Records, In
         for option in range(rows[row].option_count):
             source = rows[row].first_option + option
             for feature in range(features.shape[1]):
-                gathered[total, feature] = features[source, feature]
+                gathered[total, feature] = np.float32(scale) * features[source, feature]
             places[total] = option * len(picked) + column
             total += 1
     return gathered, places, widest
 
 
 def options_of(rows: Records, features: Records, picked: Ints, device: torch.device) -> Options:
-    gathered, places, widest = _gather(rows, features, picked)
+    gathered, places, widest = _gather(rows, features, picked, _SCALES[features.dtype.type])
     return Options(tensor(gathered, device), tensor(places, device), (widest, len(picked)))
 
 
@@ -55,6 +58,16 @@ def critic_inputs(rows: Records, features: Records) -> Records:
             for feature in range(features.shape[1]):
                 means[number, feature] += weight * features[option, feature]
     return means
+
+
+def as_bytes(features: Records) -> Records:
+    """Return features, which lie between 0 and 1, in a quarter of the memory."""
+    return (features * 255 + 0.5).astype(np.uint8)
+
+
+def explained_variance(errors: Records, targets: Records) -> float:
+    """Return the share of the targets' variance that a critic with these errors accounts for."""
+    return float(1 - errors.var() / max(targets.var(), 1e-30))
 
 
 def minibatch_count(rows: int, minibatch: int) -> int:

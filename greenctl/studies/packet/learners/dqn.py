@@ -2,6 +2,7 @@
 
 - Each cell's and user's choice is one branch, and all branches share their weights.
 - Dueling: Q is the critic's value plus the option's score, less the mean score.
+- It acts on Q plus a small fixed bias toward `tuned`, so it departs where Q shows a clear gain.
 - Returns look a few of the agent's own decisions ahead, since each sees only its surroundings.
 - The target network is renewed with each batch. Exploration and the learning rate fall linearly.
 """
@@ -19,7 +20,10 @@ from greenctl.studies.packet.kernel.state import Records
 from greenctl.studies.packet.learners.actor_critic import ActorCritic
 from greenctl.studies.packet.learners.adam import Adam
 from greenctl.studies.packet.learners.batches import (
+    Options,
+    as_bytes,
     critic_inputs,
+    explained_variance,
     minibatch_count,
     options_of,
     tensor,
@@ -33,10 +37,12 @@ from greenctl.support.arrays import Ints
 from greenctl.support.progress import Progress
 
 LAST_EPSILON = 0.02
+BIAS_SCALE = 0.03
+"""The initial bias in the units of Q, of which it is about the error."""
 
 
 class Replay(NamedTuple):
-    """One batch, whose rows reach several decisions ahead."""
+    """One batch, whose rows reach several decisions ahead. Features and states are bytes."""
 
     rows: Records
     features: Records
@@ -62,32 +68,32 @@ def double_q_targets(rewards: Tensor, discounts: Tensor, online: Tensor, target:
     return rewards + discounts * target.gather(0, best)[0]
 
 
-def _q_values(networks: ActorCritic, replay: Replay, picked: Ints, device: torch.device) -> Tensor:
-    scores = networks.scores(*options_of(replay.rows, replay.features, picked, device))
+def _q_values(networks: ActorCritic, replay: Replay, picked: Ints, options: Options) -> Tensor:
+    device, scores = options.features.device, networks.learned_scores(options)
     counts = tensor(replay.rows["option_count"][picked], device)
-    offered = torch.arange(len(scores), device=device)[:, None] < counts
-    values = networks.values(tensor(replay.states[picked], device))
-    return values + scores - (scores * offered).sum(dim=0) / counts
+    values = networks.values(tensor(replay.states[picked], device) / 255)
+    return values + scores - scores.sum(dim=0) / counts
 
 
 @one_thread()
 def train_dqn(
-    task: TrainingTask, settings: DqnSettings, progress: Progress
+    work: TrainingTask, settings: DqnSettings, progress: Progress
 ) -> tuple[NetworkPolicy, Training]:
     device = torch_device(settings.device, "dqn")
-    sampler = np.random.default_rng(task.seed)
-    online = ActorCritic(torch.Generator().manual_seed(int(sampler.integers(2**63)))).to(device)
+    sampler = np.random.default_rng(work.task.seed)
+    online = ActorCritic(sampler, settings.width, settings.depth, BIAS_SCALE).to(device)
     target = copy.deepcopy(online)
     optimizer = Adam(online.parameters(), eps=1e-6)
     memory: deque[Replay] = deque(maxlen=settings.replay_batches)
 
-    def update(experience: Experience, done: float) -> None:
+    def update(experience: Experience, done: float) -> dict[str, float]:
         epsilon = LAST_EPSILON + (settings.epsilon - LAST_EPSILON) * (1 - done)
-        rows, features = experience.gather(online.export(), epsilon=epsilon if memory else 1.0)
+        rows, features = experience.gather(online.export(), epsilon=epsilon)
         if not experience.has_choices:
-            return
+            return {}
         rows, complete = look_ahead(rows, settings.lookahead), np.flatnonzero(rows["is_complete"])
-        memory.append(Replay(rows, features.copy(), critic_inputs(rows, features), complete))
+        states = critic_inputs(rows, features)
+        memory.append(Replay(rows, as_bytes(features), as_bytes(states), complete))
         target.load_state_dict(online.state_dict())
 
         for _ in range(minibatch_count(len(complete), settings.minibatch)):
@@ -97,15 +103,19 @@ def train_dqn(
             # A row with no next one has a discount of 0, so any row can stand in.
             following = np.maximum(taken["next_row"], 0).astype(np.int64)
             with torch.no_grad():
+                options = options_of(replay.rows, replay.features, following, device)
                 targets = double_q_targets(
                     tensor(taken["reward"], device),
                     tensor(taken["discount"], device),
-                    online.scores(*options_of(replay.rows, replay.features, following, device)),
-                    _q_values(target, replay, following, device),
+                    online.scores(options),
+                    _q_values(target, replay, following, options),
                 )
             choices = tensor(taken["choice"].astype(np.int64), device)
-            chosen = _q_values(online, replay, picked, device).gather(0, choices[None])[0]
+            options = options_of(replay.rows, replay.features, picked, device)
+            chosen = _q_values(online, replay, picked, options).gather(0, choices[None])[0]
             loss = torch.nn.functional.mse_loss(chosen, targets)
             optimizer.descend(loss, settings.learning_rate * (1 - done))
+        errors = (targets - chosen.detach()).cpu().numpy()
+        return {"explained_variance": explained_variance(errors, targets.cpu().numpy())}
 
-    return train(task, settings, online, update, progress)
+    return train("dqn", work, settings, online, update, progress)

@@ -1,15 +1,17 @@
-"""Batches of decisions on training traffic, with the price of a late packet kept in step."""
+"""Batches of decisions on training traffic, with the prices in the reward kept in step."""
 
 import math
+from collections.abc import Sequence
 
 import numpy as np
 
 from greenctl.studies.packet.kernel.learned import run_network
-from greenctl.studies.packet.kernel.scoring import Weights
+from greenctl.studies.packet.kernel.rewards import RolloutBuffer
+from greenctl.studies.packet.kernel.scoring import Scorer
 from greenctl.studies.packet.kernel.state import Records
-from greenctl.studies.packet.policies.guard_margins import GuardMargins
 from greenctl.studies.packet.policies.learned import begin_choices, new_rollout_buffer
-from greenctl.studies.packet.simulation.initial_state import InitialState
+from greenctl.studies.packet.policies.rules import Rule
+from greenctl.studies.packet.policies.validator import Task
 from greenctl.studies.packet.simulation.run_length import affordable_slots
 from greenctl.studies.packet.simulation.runs import Runs
 from greenctl.studies.packet.simulation.streams import Split
@@ -25,120 +27,144 @@ OLD_SLOTS = 1e9
 """Beyond this, times within a slot lose precision."""
 JAM = 3
 """A run is jammed when it holds this many times the packets that arrive within their deadlines."""
-HORIZON_DEADLINES = 5
 LATE_TARGET_SHARE = 0.6
 LATE_COST_RANGE = (0.05, 100.0)
 """In units of the energy that one packet can cost."""
+MEMORY = 0.95
+"""The weight that a user's typical cost and throughput keep from one batch to the next."""
+
+_USER_SUMS = ("delivered", "throughput_sum", "sent_bits", "send_cost", "late")
 
 
-def _horizon(initial: InitialState) -> float:
-    """Return the slots over which a cost is discounted by e: enough for a sleep to repay."""
-    cells, levels = initial.sim.cells, initial.sim.levels
-    in_reach = levels["wake"] < initial.sim.users["deadline"].max(initial=0)
-    repays = levels["break_even"][in_reach].max(initial=0)
-    deadlines = cells["deadline"][cells["covered_rate"] > 0]
-    return max(HORIZON_DEADLINES * float(np.median(deadlines)) if len(deadlines) else 0, repays, 4)
+class Player:
+    """Plays a network on one task's training traffic."""
 
-
-class Experience:
-    """Plays a network on training traffic."""
-
-    def __init__(
-        self,
-        initial: InitialState,
-        seed: int,
-        late_limit: float,
-        margins: GuardMargins,
-        attainable: float,
-    ) -> None:
-        sim = initial.sim
-        self.steps = self.spent_steps = self.slots = self._replications = self._restart_steps = 0
-        self.has_choices = True
-        self._margins = margins
-        self._late_limit = late_limit
-        self._late_target = attainable * (LATE_TARGET_SHARE if attainable <= late_limit else 1)
-        self._runs = Runs(initial, seed, Split.TRAINING)
-        self._buffer = new_rollout_buffer(
-            self._runs, max(LEAST_ROWS, ROWS_PER_CELL * len(sim.cells))
-        )
-        self._buffer.cursor["horizon"] = _horizon(initial)
+    def __init__(self, task: Task, rule: Rule, attainable: float) -> None:
+        sim, self.late_limit = task.initial.sim, task.limits.late_share
+        self.rule, self.reward_weight, self.slots = rule, 1.0, 0
+        self._late_target = attainable * (LATE_TARGET_SHARE if attainable <= self.late_limit else 1)
+        self._runs = Runs(task.initial, task.seed, Split.TRAINING)
+        self._replications = self._rows_left = 0
         self._packet_rate = max(sim.users["rate"].sum(), 1e-12)
-        awake_slot = sim.zooms["power"][sim.cells["radio"], 0]
+        awake_slot = sim.points["power"][sim.cells["radio"], sim.cells["point"]]
         self._packet_cost = float((sim.cells["wake_cost"] + awake_slot).mean())
         self._late_cost = 2.0
         self._base_cost = np.zeros(len(sim.cells))
-        self._reward_scale = 0.0
+        # Each user starts as if it had had one file at its link's rate.
+        link = sim.links[np.arange(len(sim.users)), rule.serving_link]
+        bits = sim.sources["bits"][sim.users["type"]]
+        upt = bits / (0.5 + bits / link["mean_rate"])
+        self._first = np.array([np.ones(len(bits)), upt, bits, bits * sim.users["nominal_cost"]])
+        self._seen = np.zeros_like(self._first)
 
-    def gather(
-        self, weights: Weights, softmax: bool = False, epsilon: float = 0.0
-    ) -> tuple[Records, Records]:
-        """Return the rows and features of the next batch. They are overwritten by the one after."""
-        if not self._reward_scale:
-            # A first batch only measures each cell's mean cost, and a second the rewards' size.
-            self._play(weights, softmax, epsilon)
-            rewards = self._play(weights, softmax, epsilon)["reward"]
-            self._reward_scale = max(2 * float(rewards.std()) if len(rewards) else 0, 1e-9)
-        rows = self._play(weights, softmax, epsilon)
-        rows["reward"] /= self._reward_scale
-        self.has_choices = rows["is_complete"].sum() > 1
-        self.steps += len(rows)
-        # A batch that found few choices uses up its full size, so that training always ends.
-        self.spent_steps += self._batch_rows()
-        return rows, self._buffer.features[: self._buffer.cursor["options"][0]]
+    def set_price(self, price: float) -> None:
+        """Go on with another price of throughput, in a new replication."""
+        if price != self.rule.settings.price:
+            self.rule = self.rule.with_settings(price=price)
+            self._rows_left = 0
 
-    def _batch_rows(self) -> int:
-        most = len(self._buffer.rows)
-        return min(max(self.spent_steps // 4, most // FIRST_BATCH_DIVISOR), most)
-
-    def _play(self, weights: Weights, softmax: bool, epsilon: float) -> Records:
+    def play(self, scorer: Scorer, buffer: RolloutBuffer, softmax: bool, epsilon: float) -> None:
         """Fill the buffer, going on to a new replication when one has grown old or jammed."""
-        runs, cursor = self._runs, self._buffer.cursor[0]
-        buffer = self._buffer._replace(rows=self._buffer.rows[: self._batch_rows()])
+        runs, cursor = self._runs, buffer.cursor[0]
         cursor["rows"] = cursor["options"] = 0
         buffer.accounts["row"] = -1
         longest = affordable_slots(runs.initial, SSBS_PER_ROW * len(buffer.rows))
         stretch = STRETCH_HORIZONS * cursor["horizon"] + STRETCH_PACKETS / self._packet_rate
         stretch = math.ceil(min(stretch, longest, OLD_SLOTS))
-        spent = np.zeros(3 + len(self._base_cost))
+        slots, cell_costs = 0, np.zeros(len(self._base_cost))
+        user_sums = np.zeros((len(_USER_SUMS), runs.sim.users.size))
         for _ in range(MOST_STRETCHES):
             if self._is_over(stretch):
-                begin_choices(runs, 0, self._replications, self._margins, self._late_limit)
+                begin_choices(runs, 0, self._replications, self.rule, self.late_limit, True)
                 self._replications += 1
-                self._restart_steps = self.spent_steps + REPLICATION_BATCHES * len(
-                    self._buffer.rows
-                )
+                self._rows_left = REPLICATION_BATCHES * max(len(buffer.rows), LEAST_ROWS)
                 buffer.accounts["row"] = -1
-            runs.sim.run["late_cost"] = self._late_cost * self._packet_cost
-            runs.sim.cells["base_cost"] = self._base_cost
-            now, before = int(runs.sim.run["now"][0]), self._totals()
+            self._set_costs()
+            now, cells_before, users_before = self._totals()
             cursor["next_tick"] = now + 1
             runs.run_to(
                 now + stretch,
-                lambda sim, index: run_network(sim, index, weights, buffer, softmax, epsilon),
+                lambda sim, index: run_network(sim, index, scorer, buffer, softmax, epsilon),
             )
-            spent += self._totals() - before
-            if cursor["rows"] == len(buffer.rows) or spent[0] >= longest:
+            later, cells_after, users_after = self._totals()
+            slots += later - now
+            cell_costs += cells_after - cells_before
+            user_sums += users_after - users_before
+            if cursor["rows"] == len(buffer.rows) or slots >= longest:
                 break
-        slots, late, packets = spent[:3]
-        self.slots += int(slots)
-        self._base_cost = spent[3:] / max(slots, 1)
-        self._reprice(late / max(packets, 1))
-        return buffer.rows[: cursor["rows"]]
+        self.slots += slots
+        self._rows_left -= len(buffer.rows)
+        self._base_cost = cell_costs / max(slots, 1)
+        self._seen = MEMORY * self._seen + user_sums[:-1]
+        self._reprice(user_sums[-1].sum() / max(user_sums[0].sum(), 1))
+
+    def _set_costs(self) -> None:
+        sim = self._runs.sim
+        files, throughput, bits, cost = self._first + self._seen
+        sim.run["learns"], sim.run["late_cost"] = True, self._late_cost * self._packet_cost
+        sim.run["reward_price"] = self.reward_weight * sim.run["price"]
+        sim.cells["base_cost"], sim.users["typical_rate"] = self._base_cost, throughput / files
+        is_pinned = sim.run["pins_users"][0]
+        sim.users["typical_cost"] = cost / bits if is_pinned else sim.users["nominal_cost"]
 
     def _is_over(self, stretch: int) -> bool:
         sim = self._runs.sim
         on_time = (sim.users["rate"] * sim.users["deadline"]).sum() + sim.users.size
         is_jammed = sim.run["now"][0] >= stretch and sim.users["queued"].sum() > JAM * on_time
-        is_old = self.spent_steps >= self._restart_steps or sim.run["now"][0] >= OLD_SLOTS
-        return bool(is_jammed or is_old)
+        return bool(is_jammed or self._rows_left <= 0 or sim.run["now"][0] >= OLD_SLOTS)
 
-    def _totals(self) -> Records:
-        """Return the slots, late packets and delivered packets, then each cell's cost."""
+    def _totals(self) -> tuple[int, Records, Records]:
+        """Return the slot, each cell's cost, and [_USER_SUMS, U]."""
         run, cells, users = self._runs.sim.run, self._runs.sim.cells[0], self._runs.sim.users[0]
-        counts = [run["now"][0], users["late"].sum(), users["delivered"].sum()]
-        return np.concatenate([counts, cells["energy"] + cells["cost_offset"]])
+        sums = np.array([users[name] for name in _USER_SUMS])
+        return int(run["now"][0]), cells["energy"] + cells["cost_offset"], sums
 
     def _reprice(self, late_share: float) -> None:
         """Move the penalty toward the one at which lateness meets its target (dual ascent)."""
         excess = np.clip(late_share / max(self._late_target, 1e-9) - 1, -1, 1)
         self._late_cost = float(np.clip(self._late_cost * math.exp(0.1 * excess), *LATE_COST_RANGE))
+
+
+class Experience:
+    """Gathers batches from its players in turn."""
+
+    def __init__(
+        self, tasks: Sequence[Task], players: Sequence[Player], horizon: float, width: int
+    ) -> None:
+        sims = [task.initial.sim for task in tasks]
+        self.players, self.has_choices = players, True
+        self.steps = self.spent_steps = self._batches = 0
+        self._buffer = new_rollout_buffer(
+            max(LEAST_ROWS, ROWS_PER_CELL * len(sims[0].cells)),
+            max(len(sim.options) for sim in sims),
+            len(sims[0].neighbourhoods),
+            width,
+        )
+        self._buffer.cursor["horizon"] = horizon
+        self._reward_scale = 0.0
+
+    @property
+    def slots(self) -> int:
+        return sum(player.slots for player in self.players)
+
+    def gather(
+        self, scorer: Scorer, softmax: bool = False, epsilon: float = 0.0
+    ) -> tuple[Records, Records]:
+        """Return the rows and features of the next batch. They are overwritten by the one after."""
+        most, cursor = len(self._buffer.rows), self._buffer.cursor[0]
+        size = min(max(self.spent_steps // 4, most // FIRST_BATCH_DIVISOR), most)
+        buffer = self._buffer._replace(rows=self._buffer.rows[:size])
+        player = self.players[self._batches % len(self.players)]
+        # A player's first batches only measure each cell's mean cost, and then the rewards' size.
+        for _ in range(3 if self._batches < len(self.players) else 1):
+            player.play(scorer, buffer, softmax, epsilon)
+        rows = buffer.rows[: cursor["rows"]]
+        if not self._reward_scale:
+            self._reward_scale = max(2 * float(rows["reward"].std()) if len(rows) else 0, 1e-9)
+        rows["reward"] /= self._reward_scale
+        self.has_choices = rows["is_complete"].sum() > 1
+        self.steps += len(rows)
+        # A batch that found few choices uses up its full size, so that training always ends.
+        self.spent_steps += size
+        self._batches += 1
+        return rows, buffer.features[: cursor["options"]]

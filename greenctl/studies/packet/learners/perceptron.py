@@ -1,4 +1,6 @@
-"""The trainable form of `greenctl.perceptron`."""
+"""The trainable form of `greenctl.support.perceptron`."""
+
+from itertools import pairwise
 
 from torch import nn
 
@@ -6,11 +8,12 @@ from greenctl.support.perceptron import Weights
 
 
 class Perceptron(nn.Module):
-    """Three fully connected layers, with a ReLU between them. Call `layers` to apply them."""
+    """`depth` hidden layers of `width` ReLUs, then a linear one. Call `layers` to apply them."""
 
-    def __init__(self, inputs: int, width: int, outputs: int) -> None:
+    def __init__(self, inputs: int, width: int, outputs: int, depth: int = 2) -> None:
         super().__init__()
-        hidden = [nn.Linear(inputs, width), nn.ReLU(True), nn.Linear(width, width), nn.ReLU(True)]
+        sizes = pairwise([inputs, *[width] * depth])
+        hidden = [part for size in sizes for part in (nn.Linear(*size), nn.ReLU(True))]
         self.layers = nn.Sequential(*hidden, nn.Linear(width, outputs))
 
     def export(self) -> Weights:

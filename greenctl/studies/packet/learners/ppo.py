@@ -20,6 +20,7 @@ from greenctl.studies.packet.learners.actor_critic import ActorCritic
 from greenctl.studies.packet.learners.adam import Adam
 from greenctl.studies.packet.learners.batches import (
     critic_inputs,
+    explained_variance,
     minibatch_count,
     options_of,
     tensor,
@@ -54,13 +55,23 @@ def clipped_loss(log_ratio: Tensor, advantages: Tensor, clip: float) -> Tensor:
     return -torch.minimum(ratio * advantages, ratio.clamp(1 - clip, 1 + clip) * advantages).mean()
 
 
+def _diagnostics(log_ratio: Tensor, entropy: Tensor, clip: float) -> dict[str, float]:
+    """The divergence is Schulman's estimate: the mean of ratio - 1 - log ratio."""
+    ratio = log_ratio.detach().exp()
+    return {
+        "kl_divergence": float((ratio - 1 - log_ratio.detach()).mean()),
+        "clip_fraction": float(((ratio - 1).abs() > clip).float().mean()),
+        "entropy": float(entropy.detach()),
+    }
+
+
 @one_thread()
 def train_ppo(
-    task: TrainingTask, settings: PpoSettings, progress: Progress
+    work: TrainingTask, settings: PpoSettings, progress: Progress
 ) -> tuple[NetworkPolicy, Training]:
     device = torch_device(settings.device, "ppo")
-    shuffler = np.random.default_rng(task.seed)
-    networks = ActorCritic(torch.Generator().manual_seed(int(shuffler.integers(2**63)))).to(device)
+    shuffler = np.random.default_rng(work.task.seed)
+    networks = ActorCritic(shuffler, settings.width, settings.depth).to(device)
     actor_adam = Adam(networks.scorer.parameters(), eps=1e-6)
     critic_adam = Adam(networks.critic.parameters(), eps=1e-6)
     critic_thread = ThreadPoolExecutor(1, initializer=torch.set_num_threads, initargs=(1,))
@@ -71,10 +82,10 @@ def train_ppo(
             values = networks.values(tensor(states[picked], device))
             critic_adam.descend(mse_loss(values, tensor(returns[picked], device)), rate)
 
-    def update(experience: Experience, done: float) -> None:
+    def update(experience: Experience, done: float) -> dict[str, float]:
         rows, features = experience.gather(networks.export(), softmax=True)
         if not experience.has_choices:
-            return
+            return {}
         complete, states = np.flatnonzero(rows["is_complete"]), critic_inputs(rows, features)
         while critic_fits:
             critic_fits.pop().result()
@@ -92,15 +103,17 @@ def train_ppo(
         critic_fits.append(critic_thread.submit(fit_critic, states, returns, minibatches, rate))
 
         mean, deviation = advantages[complete].mean(), advantages[complete].std()
+        explained = explained_variance(advantages[complete], returns[complete])
         advantages = (advantages - mean) / (deviation + 1e-8)
         choices, old_log_probabilities = rows["choice"].astype(np.int64), rows["log_probability"]
         for picked in minibatches:
-            log_policy = networks.scores(*options_of(rows, features, picked, device)).log_softmax(0)
+            log_policy = networks.scores(options_of(rows, features, picked, device)).log_softmax(0)
             log_chosen = log_policy.gather(0, tensor(choices[picked], device)[None])[0]
             log_ratio = log_chosen - tensor(old_log_probabilities[picked], device)
             loss = clipped_loss(log_ratio, tensor(advantages[picked], device), settings.clip)
             entropy = -(log_policy.exp() * log_policy).sum() / len(picked)
             actor_adam.descend(loss - settings.entropy_bonus * (1 - done) * entropy, rate)
+        return _diagnostics(log_ratio, entropy, settings.clip) | {"explained_variance": explained}
 
     with critic_thread:
-        return train(task, settings, networks, update, progress)
+        return train("ppo", work, settings, networks, update, progress)

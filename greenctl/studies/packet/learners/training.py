@@ -1,7 +1,8 @@
 """What PPO and DQN share around their updates: experience, validation and checkpoints."""
 
+import math
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 
@@ -9,62 +10,132 @@ import numpy as np
 
 from greenctl.scenario.models.learners import LearnerSettings
 from greenctl.studies.packet.learners.actor_critic import ActorCritic
-from greenctl.studies.packet.learners.experience import Experience
-from greenctl.studies.packet.policies.guard_margins import GuardMargins
+from greenctl.studies.packet.learners.experience import Experience, Player
+from greenctl.studies.packet.learners.torch_setup import diverged
 from greenctl.studies.packet.policies.learned import NetworkPolicy
-from greenctl.studies.packet.policies.validator import Trial, Validator
+from greenctl.studies.packet.policies.price_search import (
+    approach_limit,
+    at_price,
+    meet_limit,
+    merit,
+)
+from greenctl.studies.packet.policies.rules import Rule
+from greenctl.studies.packet.policies.tuned import FINAL_EFFORT, shadow_price
+from greenctl.studies.packet.policies.validator import Task, Trial, Validator, best_of
 from greenctl.studies.packet.report import CurvePoint, Training
-from greenctl.studies.packet.simulation.initial_state import InitialState
 from greenctl.studies.packet.simulation.streams import Split
 from greenctl.support.progress import Progress
 
 CHECKPOINTS = 12
 # In a large network one choice is a smaller part of its reward, so it takes longer to learn.
 STEPS_PER_CELL, STEPS_RANGE = 250_000, (6_000_000, 20_000_000)
+HORIZON_DEADLINES, HORIZON_DELAYS = 5, 2
+PRICE_PROBE = 1.2
+REWARD_WEIGHTS = (0.3, 3)
+CHECKPOINT_REACH = 0.02
+"""Checkpoints within this share of throughput of a limit are compared as if they were at it."""
 
 
 @dataclass(frozen=True)
 class TrainingTask:
-    """What a learner is to solve. `margins` is the guard's setting to start from."""
+    """What a learner is to solve, and the tuned rule that it starts from."""
 
-    initial: InitialState
-    seed: int
-    late_limit: float
-    margins: GuardMargins
+    task: Task
+    rule: Rule
+    others: tuple[tuple[Task, Rule], ...] = ()
+    """The same cells and users at other loads. They give experience, but judge no checkpoint."""
 
 
-Update = Callable[[Experience, float], None]
-"""Gathers one batch and learns from it, given the share of the training that is done."""
+Update = Callable[[Experience, float], Mapping[str, float]]
+"""Gathers one batch and learns from it, given the share of the training that is done. It returns
+its diagnostics, by the names of `CurvePoint`."""
+
+
+def _horizon(start: Trial[Rule], task: Task) -> float:
+    """Return the slots over which a cost is discounted by e: a file's life, or a sleep's."""
+    sim, users = task.initial.sim, start.measured.users
+    in_reach = sim.levels["wake"] < sim.users["deadline"].max(initial=0)
+    repays = sim.levels["break_even"][in_reach].max(initial=0)
+    deadlines = sim.cells["deadline"][sim.cells["covered_rate"] > 0]
+    life = HORIZON_DEADLINES * float(np.median(deadlines)) if len(deadlines) else 0
+    if start.policy.settings.max_wait_s < math.inf:
+        delay = users["delay_sum"].sum() / max(users["delivered"].sum(), 1)
+        life = min(life, max(HORIZON_DELAYS * delay, sim.cells["ssb_period"].max()))
+    return max(life, repays, 4)
+
+
+def _reward_weight(validator: Validator, start: Trial[Rule]) -> float:
+    """Return what throughput is really worth where the rule stands, over the rule's own price."""
+    limits, rule = validator.task.limits, start.policy
+    price = rule.stakes(validator.task.initial).price
+    if not price:
+        return 1.0
+    if not limits.binds_throughput:
+        return shadow_price(start, limits.price_pct) / price
+    cheap, dear = (
+        validator.trial(at_price(rule, rule.settings.price * factor)).measured
+        for factor in (1 / PRICE_PROBE, PRICE_PROBE)
+    )
+    gained = (dear.part_throughput.sum() - cheap.part_throughput.sum()) / dear.slots
+    if gained <= 0:
+        return 1.0
+    return float(np.clip((dear.power_w - cheap.power_w) / gained / price, *REWARD_WEIGHTS))
+
+
+def _experience(work: TrainingTask, validator: Validator, settings: LearnerSettings) -> Experience:
+    task, start = work.task, validator.trial(work.rule)
+    pairs = ((task, work.rule), *work.others)
+    players = [Player(*pair, validator.attainable[0]) for pair in pairs]
+    weight = _reward_weight(validator, start)
+    for player in players:
+        player.reward_weight = weight
+    stated = settings.horizon_ms and settings.horizon_ms / 1000 / task.initial.network.slot_s
+    horizon = stated or _horizon(start, task)
+    return Experience([each for each, _ in pairs], players, horizon, settings.width)
 
 
 def train(
-    task: TrainingTask,
+    algo: str,
+    work: TrainingTask,
     settings: LearnerSettings,
     networks: ActorCritic,
     update: Update,
     progress: Progress,
 ) -> tuple[NetworkPolicy, Training]:
-    """Repeat `update`, and return the checkpoint that is best on validation traffic."""
-    started = time.perf_counter()
-    validator = Validator(task.initial, task.seed, Split.VALIDATION, task.late_limit)
-    experience = Experience(
-        task.initial, task.seed, task.late_limit, task.margins, validator.attainable[0]
-    )
-    steps = settings.steps or int(
-        np.clip(STEPS_PER_CELL * len(task.initial.sim.cells), *STEPS_RANGE)
-    )
+    """Repeat `update`, and return the checkpoint that is best on validation traffic.
+
+    Each checkpoint also moves the price of throughput to where the policy just keeps its limit.
+    """
+    started, task = time.perf_counter(), work.task
+    validator = Validator(task, Split.VALIDATION)
+    experience = _experience(work, validator, settings)
+    cells, player = len(task.initial.sim.cells), experience.players[0]
+    steps = settings.steps or int(np.clip(STEPS_PER_CELL * cells, *STEPS_RANGE))
     curve: list[CurvePoint] = []
     trials: list[Trial[NetworkPolicy]] = []
+    diagnostics: Mapping[str, float] = {}
 
     def validate() -> str:
-        trial = validator.trial(NetworkPolicy(networks.export(), task.margins, task.late_limit))
+        policy = NetworkPolicy(networks.export(), player.rule, task.limits.late_share)
+        if not all(np.isfinite(weights).all() for weights in policy.scorer):
+            raise diverged(algo)
+        trial = validator.trial(policy)
+        if abs(trial.excess) > CHECKPOINT_REACH / 2:
+            trial = approach_limit(validator, trial, steps=2)
         trials.append(trial)
-        power_w, late_pct = trial.measured.power_w, 100 * trial.measured.late_share
-        seconds = time.perf_counter() - started
-        curve.append(
-            CurvePoint(steps=experience.steps, seconds=seconds, power_w=power_w, late_pct=late_pct)
+        player.set_price(trial.policy.rule.settings.price)
+        point = CurvePoint(
+            steps=experience.steps,
+            seconds=time.perf_counter() - started,
+            power_w=trial.measured.power_w,
+            late_pct=100 * trial.measured.late_share,
+            throughput_loss_pct=100 * trial.loss,
+            **diagnostics,
         )
-        return f"{power_w:.4g} W, {late_pct:.2f}% late"
+        curve.append(point)
+        return (
+            f"{point.power_w:.4g} W, {100 * trial.loss:.0f}% UPT lost, {point.late_pct:.2f}% late"
+        )
 
     # The untrained network starts the curve. It has learned nothing, so it is no checkpoint.
     is_finished, status = False, validate()
@@ -72,27 +143,40 @@ def train(
     with suppress(KeyboardInterrupt):
         while (done := experience.spent_steps / steps) < 1 and experience.has_choices:
             progress("training", done, status)
-            update(experience, done)
+            diagnostics = update(experience, done)
             if (len(trials) + 1) / CHECKPOINTS <= experience.spent_steps / steps < 1:
                 status = validate()
         is_finished = True
     progress("training", 1, validate())
 
-    # The guard can still be tightened or loosened, so a checkpoint is judged with its best setting.
-    finalists = {
-        min(range(len(trials)), key=lambda number: trials[number].rank),
-        int(np.argmin([trial.measured.power_w for trial in trials])),
-    }
-    best = min(
-        (validator.tune_guard(trials[number]) for number in sorted(finalists)),
-        key=lambda trial: trial.rank,
-    )
+    untrained, best = _settle(validator, untrained, trials)
     return best.policy, Training(
         seconds=time.perf_counter() - started,
         steps=experience.steps,
         slots=experience.slots,
         untrained_power_w=untrained.measured.power_w,
         trained_power_w=best.measured.power_w,
+        untrained_throughput_loss_pct=100 * untrained.loss,
+        trained_throughput_loss_pct=100 * best.loss,
         interrupted=None if is_finished else True,
         curve=curve,
     )
+
+
+def _settle(
+    validator: Validator, untrained: Trial[NetworkPolicy], trials: list[Trial[NetworkPolicy]]
+) -> tuple[Trial[NetworkPolicy], Trial[NetworkPolicy]]:
+    """Return the first weights and the best checkpoint, each at a price that keeps the limits."""
+    best = min(trials, key=lambda trial: merit(validator, trial, CHECKPOINT_REACH))
+    # The guard can still be tightened or loosened, so a checkpoint is judged with its best setting.
+    cheapest = min(trials, key=lambda trial: trial.rank.cost_w)
+    finalists = [best] if cheapest is best or cheapest.is_punctual else [best, cheapest]
+    finalists = [
+        validator.tune_guard(one) if one.policy.rule.is_guarded or not one.is_punctual else one
+        for one in finalists
+    ]
+    if not validator.task.limits.binds_throughput:
+        return untrained, best_of(*finalists)
+    final = Validator(validator.task, Split.VALIDATION, FINAL_EFFORT)
+    first, *others = (meet_limit(final, final.trial(one.policy)) for one in (untrained, *finalists))
+    return first, best_of(*others)

@@ -8,7 +8,7 @@ import numpy as np
 
 from greenctl.studies.packet.kernel.state import BY_SLOT
 from greenctl.studies.packet.kernel.stepping import TOTALS, run_slots, set_slot_actions
-from greenctl.studies.packet.policies.rules import Policy
+from greenctl.studies.packet.policies.protocol import Policy
 from greenctl.studies.packet.simulation.runs import Runs
 from greenctl.support.arrays import Floats, Ints
 
@@ -18,10 +18,10 @@ class SlotAction(NamedTuple):
 
     target: Ints
     """[C] the level to head for; 0 is awake."""
-    zoom: Ints
-    """[C] index into the radio's `zooms`. A user outside that coverage is sent nothing."""
+    point: Ints
+    """[C] index into the radio's `points`. A user outside its coverage is sent nothing."""
     link: Ints
-    """[U] index into the user's links."""
+    """[U] index into the user's links. A change is a handover."""
 
 
 class SlotState(NamedTuple):

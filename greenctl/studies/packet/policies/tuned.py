@@ -1,179 +1,188 @@
-"""`tuned`: the best just-in-time rule that a search finds on training traffic."""
+"""`tuned`: the best rule that a search finds on training traffic, with every lever."""
 
-from collections.abc import Iterator
+import math
 from dataclasses import replace
-from typing import NamedTuple
 
 import numpy as np
 
+from greenctl.studies.packet.kernel.state import CHEAPEST, FULL
+from greenctl.studies.packet.policies.association import has_users, improve, like_depths
 from greenctl.studies.packet.policies.consolidation import consolidate
-from greenctl.studies.packet.policies.guard_margins import USUAL_MARGINS
-from greenctl.studies.packet.policies.rules import Rule, deepest_levels, no_sleep, wake_on_arrival
-from greenctl.studies.packet.policies.validator import Grade, Trial, Validator
-from greenctl.studies.packet.simulation.initial_state import InitialState
-from greenctl.studies.packet.simulation.measure import Measurement, RunLength, by_group, measure
+from greenctl.studies.packet.policies.price_search import (
+    NEAR,
+    PRICES,
+    approach_limit,
+    meet_limit,
+    merit,
+)
+from greenctl.studies.packet.policies.rules import (
+    FIXED_RULES,
+    Rule,
+    can_adapt,
+    no_sleep,
+    wake_on_arrival,
+)
+from greenctl.studies.packet.policies.validator import Candidate, Task, Trial, Validator, best_of
 from greenctl.studies.packet.simulation.streams import Split
-from greenctl.support.arrays import Flags, Floats, Ints
 from greenctl.support.progress import Progress, silent
 
 TOLERANCES = (1.1, 1.3, 2.0, np.inf)
-MOST_ROUNDS = 60
-LATE_ALLOWANCE = 0.8
+LIMITED_PRICE = 0.3
+"""Where the walk toward a limit on throughput starts."""
+FACTORS = {"price": 2, "sleep_weight": 1.3, "harm_weight": 1.7, "crowding": 3}
+"""The steps in which the search moves each setting."""
+MOST_STEPS = 4
+FAIRNESS_FOR_THE_SLOWEST = (0.5, 1)
+HOPELESS_EXCESS = 0.1
+WAIT_BISECTIONS = 6
+FINAL_EFFORT = 2
 
 
-class Edit(NamedTuple):
-    """New serving links for some users, or a new depth for one cell."""
-
-    cells: list[int]
-    users: Ints
-    links: Ints
-    depth: int | None = None
+def price_for_halving(price_pct: float) -> float:
+    """Return the share of the power that is worth the same small share of the throughput."""
+    return -math.log2(1 - price_pct / 100)
 
 
-def _serving(initial: InitialState, serving_link: Ints) -> Ints:
-    return initial.sim.links["cell"][np.arange(len(serving_link)), serving_link]
+class _Search:
+    """Holds the best rule so far, and tries others beside it."""
+
+    def __init__(self, task: Task) -> None:
+        self.validator, self.initial = Validator(task, Split.TRAINING), task.initial
+        self.limits, self.adapts = task.limits, can_adapt(task.initial)
+        price = max(price_for_halving(task.limits.price_pct), PRICES[0])
+        rule = replace(wake_on_arrival(self.initial), point_rule=CHEAPEST if self.adapts else FULL)
+        price = LIMITED_PRICE if self.limits.binds_throughput else price
+        first = self.validator.trial(rule.with_settings(price=price, sleep_weight=1))
+        self.best = approach_limit(self.validator, first, steps=8)
+
+    @property
+    def rule(self) -> Rule:
+        return self.best.policy
+
+    def offer(self, trial: Trial[Rule]) -> bool:
+        """Keep a tried rule if, at the price that suits it, it is the best so far."""
+        trial = approach_limit(self.validator, trial)
+        is_better = merit(self.validator, trial) < merit(self.validator, self.best)
+        self.best = trial if is_better else self.best
+        return is_better
+
+    def consider(self, rule: Rule) -> Trial[Rule]:
+        """Try a rule, and give it the guard's best setting if it may then be the best."""
+        trial = self.validator.trial(rule)
+        may_win = trial.rank.cost_w < self.best.rank.cost_w or not self.best.is_acceptable
+        if may_win and trial.excess < HOPELESS_EXCESS:
+            uses_guard = rule.is_guarded or (rule.point_rule == CHEAPEST and not trial.is_punctual)
+            self.offer(self.validator.tune_guard(trial) if uses_guard else trial)
+        return trial
+
+    def try_waits(self) -> None:
+        """Let packets wait for their deadline, for an SSB, or for as long as the limit allows."""
+        sim, slot_s, start = self.initial.sim, self.initial.network.slot_s, self.rule
+        if not start.depth.any():
+            return
+        deadline_s, period_s = (sim.cells[key].max() * slot_s for key in ("deadline", "ssb_period"))
+
+        def waiting(wait_s: float) -> Trial[Rule]:
+            weight = start.settings.sleep_weight * (wait_s < period_s)
+            return self.consider(start.with_settings(max_wait_s=wait_s, sleep_weight=weight))
+
+        has_room = self.best.excess < -NEAR
+        longest = waiting(math.inf)
+        for wait_s in (period_s, period_s / 4) if period_s else (deadline_s / 4,):
+            waiting(wait_s)
+        low, high = slot_s, deadline_s
+        for _ in range(WAIT_BISECTIONS if has_room and longest.excess > 0 else 0):
+            middle = math.sqrt(low * high)
+            low, high = (low, middle) if waiting(middle).excess > 0 else (middle, high)
+
+    def try_lighter_levels(self) -> None:
+        """Waking in time leaves no time to send, so tight deadlines may need lighter levels."""
+        start, serves = self.rule, has_users(self.initial, self.rule.serving_link)
+        for cap in range(start.depth[serves].max(initial=0) - 1, -1, -1):
+            if self.best.is_punctual and self.best.measured.late_share <= self.validator.late_limit:
+                return
+            depth = np.where(serves, np.minimum(start.depth, cap), start.depth)
+            self.consider(replace(start, depth=depth))
+
+    def try_settings(self) -> None:
+        """Move each setting that has an effect up or down, for as long as that helps."""
+        if not self.adapts and self.initial.sim.cells["zoom_count"].max() > 1:
+            self.consider(replace(self.rule, point_rule=CHEAPEST))
+        is_limited, sleeps = self.limits.binds_throughput, bool(self.rule.depth.any())
+        matters = {
+            "price": not is_limited and (self.adapts or self.rule.settings.sleep_weight > 0),
+            "sleep_weight": self.adapts and sleeps and self.rule.settings.sleep_weight > 0,
+            "harm_weight": self.adapts and self.initial.sim.interferers.shape[2] > 0,
+            "crowding": self.adapts,
+        }
+        for fairness in FAIRNESS_FOR_THE_SLOWEST if self.limits.min_throughput_mbps else ():
+            if self.adapts:
+                self.offer(self.validator.trial(self.rule.with_settings(fairness=fairness)))
+        for name in (name for name in FACTORS if matters[name]):
+            if not self._walk(name, FACTORS[name]):
+                self._walk(name, 1 / FACTORS[name])
+
+    def _walk(self, name: str, factor: float) -> bool:
+        for step in range(MOST_STEPS):
+            rule = self.rule.with_settings(**{name: factor * getattr(self.rule.settings, name)})
+            if not self.offer(self.validator.trial(rule)):
+                return step > 0
+        return True
+
+    def try_associations(self) -> None:
+        start, tried = self.rule, [self.rule.serving_link]
+        for tolerance in TOLERANCES:
+            links = consolidate(self.initial, tolerance)
+            if not any(np.array_equal(links, other) for other in tried):
+                tried.append(links)
+                depth = like_depths(self.initial, start, links)
+                self.consider(replace(start, serving_link=links, depth=depth))
+        price = self.rule.stakes(self.initial).price
+        if not self.limits.binds_throughput:
+            price = shadow_price(self.best, self.limits.price_pct)
+        self.consider(improve(self.validator, self.rule, price))
 
 
-def _has_users(initial: InitialState, serving_link: Ints) -> Flags:
-    return np.isin(np.arange(len(initial.sim.cells)), _serving(initial, serving_link))
+def shadow_price(trial: Trial[Candidate], price_pct: float) -> float:
+    """Return what the price of a halving comes to, in the kernel's units, where a trial stands."""
+    measured = trial.measured
+    throughput = max(measured.replication_throughput[:, 0].sum() / measured.slots, 1e-300)
+    return price_for_halving(price_pct) * measured.power_w / throughput
 
 
-def _edits(initial: InitialState, rule: Rule) -> Iterator[Edit]:
-    """Yield the rule's neighbours: another depth, filling a cell, emptying it, one move."""
-    sim, serving = initial.sim, _serving(initial, rule.serving_link)
-    deepest = deepest_levels(initial, rule.serving_link, "wake")
-    in_use = np.isin(sim.links["cell"], serving) & (sim.links["usable"] > 0)
-
-    def moving(users: Ints, links: Ints) -> Edit:
-        cells = {*serving[users].tolist(), *sim.links["cell"][users, links].tolist()}
-        return Edit(sorted(cells), users, links)
-
-    for cell, record in enumerate(sim.cells):
-        reach = sim.reach[record["first_reach"] : record["end_reach"]]
-        is_own = serving[reach["user"]] == cell
-        own, others = reach["user"][is_own], reach[~is_own]
-        for depth in (rule.depth[cell] + 1, rule.depth[cell] - 1):
-            if len(own) and 0 <= depth <= deepest[cell]:
-                yield Edit([cell], own[:0], own[:0], depth)
-        if len(others) > 1:
-            yield moving(others["user"], others["link"])
-        elsewhere = in_use[own] & (sim.links["cell"][own] != cell)
-        if len(own) > 1 and elsewhere.any(axis=1).all():
-            yield moving(own, elsewhere.argmax(axis=1))
-        users, links = others["user"][:, None], others["link"][:, None]
-        for left, user, link in zip(serving[others["user"]].tolist(), users, links, strict=True):
-            yield Edit([left, cell], user, link)
-
-
-def _like_depths(initial: InitialState, rule: Rule, serving_link: Ints) -> Ints:
-    """Return safe depths for new links: for cells with users, no deeper than the rule goes."""
-    dared = rule.depth[_has_users(initial, rule.serving_link)].max(initial=0)
-    safe = deepest_levels(initial, serving_link)
-    return np.where(_has_users(initial, serving_link), np.minimum(safe, dared), safe)
-
-
-def _edited(initial: InitialState, rule: Rule, edits: list[Edit]) -> Rule:
-    serving_link, depth = rule.serving_link.copy(), rule.depth.copy()
-    for edit in edits:
-        serving_link[edit.users] = edit.links
-    safe = _like_depths(initial, rule, serving_link)
-    for edit in edits:
-        depth[edit.cells] = safe[edit.cells] if edit.depth is None else edit.depth
-    return replace(rule, serving_link=serving_link, depth=depth)
-
-
-def _late_by_cell(initial: InitialState, rule: Rule, measured: Measurement) -> Floats:
-    """Return [C, group], with the groups of `by_group`."""
-    late = np.zeros((len(rule.depth), 1 + len(initial.sim.sources)))
-    cells = np.maximum(_serving(initial, rule.serving_link), 0)
-    np.add.at(late, (cells, 1 + initial.sim.users["type"]), measured.late)
-    late[:, 0] = late.sum(axis=1)
-    return late
-
-
-def _pick_apart(edits: list[Edit]) -> tuple[list[Edit], list[Edit]]:
-    """Split off edits that share no cell, which one run can judge together."""
-    taken: set[int] = set()
-    picked: list[Edit] = []
-    rest: list[Edit] = []
-    for edit in edits:
-        is_apart = taken.isdisjoint(edit.cells)
-        (picked if is_apart else rest).append(edit)
-        taken.update(edit.cells if is_apart else ())
-    return picked, rest
-
-
-def _improve(validator: Validator, rule: Rule, progress: Progress) -> Rule:
-    """Try many edits in each run, and keep those that make their own cells cheaper."""
-    initial, length = validator.runs.initial, validator.length
-    length = RunLength(length.slots, length.warmup)
-    order = np.random.default_rng(validator.runs.seed)
-    measured, untried = measure(validator.runs, rule, length), None
-    for number in range(MOST_ROUNDS):
-        progress("tuning the rule", number / MOST_ROUNDS, f"{measured.power_w:.4g} W")
-        if untried is None:
-            # Depths and whole cells first: they matter more than single users.
-            untried = sorted(
-                _edits(initial, rule),
-                key=lambda one: (len(one.users) == 1) + 2 * order.random(),
-            )
-        edits, untried = _pick_apart(untried)
-        if not edits:
-            break
-        proposal = _edited(initial, rule, edits)
-        proposed = measure(validator.runs, proposal, length)
-        saved_w = measured.cell_w - proposed.cell_w
-        added_late = _late_by_cell(initial, proposal, proposed)
-        added_late -= _late_by_cell(initial, rule, measured)
-        spare = LATE_ALLOWANCE * validator.attainable * measured.group_packets
-        spare -= by_group(initial, measured.late)
-        kept = []
-        for edit in sorted(edits, key=lambda one: -saved_w[one.cells].sum()):
-            late = added_late[edit.cells].sum(axis=0)
-            if saved_w[edit.cells].sum() > 1e-9 and (late <= np.maximum(spare, 0)).all():
-                kept.append(edit)
-                spare -= late
-        if kept:
-            rule, untried = _edited(initial, rule, kept), None
-            is_same = len(kept) == len(edits)
-            measured = proposed if is_same else measure(validator.runs, rule, length)
-    return rule
-
-
-def tune(
-    initial: InitialState, seed: int, late_limit: float, progress: Progress = silent
-) -> Trial[Rule]:
-    """Search over association, depths and the guard's margins."""
+def tune(task: Task, progress: Progress = silent) -> Trial[Rule]:
+    """Search over the price of throughput, waits, depths, operating points and association."""
     progress("tuning the rule", 0, "the first run ever also compiles the simulator")
-    validator = Validator(initial, seed, Split.TRAINING, late_limit)
-
-    def calibrated(rule: Rule) -> Trial[Rule]:
-        return validator.tune_guard(validator.trial(rule))
-
-    def best_of(trials: list[Trial[Rule]]) -> Trial[Rule]:
-        return min(trials, key=lambda trial: trial.rank)
-
-    strongest = replace(wake_on_arrival(initial), margins=USUAL_MARGINS)
-    trials = [calibrated(strongest)]
-    if initial.sim.cells["ssb_period"].any():
-        trials.append(calibrated(replace(strongest, waits_for_last_ssb=False)))
-    # Waking in time leaves no time to send, so tight deadlines may need lighter levels.
-    has_users = _has_users(initial, strongest.serving_link)
-    for cap in range(strongest.depth[has_users].max(initial=0) - 1, -1, -1):
-        if best_of(trials).rank.grade != Grade.KEPT:
-            depth = np.where(has_users, np.minimum(strongest.depth, cap), strongest.depth)
-            trials.append(calibrated(replace(strongest, depth=depth)))
-    first = best_of(trials).policy
-    for tolerance in TOLERANCES:
-        serving_link = consolidate(initial, tolerance)
-        if not any(np.array_equal(serving_link, trial.policy.serving_link) for trial in trials):
-            rule = replace(
-                first, serving_link=serving_link, depth=_like_depths(initial, first, serving_link)
-            )
-            trial = validator.trial(rule)
-            is_promising = trial.measured.power_w < best_of(trials).measured.power_w
-            trials.append(validator.tune_guard(trial) if is_promising else trial)
-    trials.append(calibrated(_improve(validator, best_of(trials).policy, progress)))
-    trials += [validator.trial(wake_on_arrival(initial)), validator.trial(no_sleep(initial))]
+    search = _Search(task)
+    stages = (search.try_lighter_levels, search.try_waits, search.try_settings)
+    for done, stage in enumerate((*stages, search.try_associations), 1):
+        progress("tuning the rule", done / 6, f"{search.best.measured.power_w:.4g} W")
+        stage()
+    validator, best = search.validator, search.best
+    if task.limits.binds_throughput:
+        # The search has chosen among many rules on its traffic, so other traffic sets the price.
+        validator = Validator(task, Split.VALIDATION, FINAL_EFFORT)
+        best = meet_limit(validator, validator.trial(best.policy))
+        best = best if best.is_punctual else meet_limit(validator, validator.tune_guard(best))
+    plain = (rule(task.initial) for name, rule in FIXED_RULES.items() if name != "cell-dtx")
+    best = best_of(best, *(validator.trial(rule) for rule in plain if _is_new(task, rule)))
     progress("tuning the rule", 1, "")
-    return best_of(trials)
+    return best
+
+
+def _is_new(task: Task, rule: Rule) -> bool:
+    return rule.point_rule == FULL or can_adapt(task.initial)
+
+
+def retune(task: Task, policy: Candidate, steps: int = 4) -> Trial[Candidate]:
+    """Carry a policy over to a network with other loads or cells, and set its price there.
+
+    If no price keeps the limits, it stops sleeping and adapting as far as its rule decides that.
+    """
+    validator, fresh = Validator(task, Split.VALIDATION), wake_on_arrival(task.initial)
+    rule = replace(policy.rule, serving_link=fresh.serving_link, depth=fresh.depth)
+    best = meet_limit(validator, validator.trial(policy.with_rule(rule)), steps)
+    if best.is_acceptable:
+        return best
+    careful = replace(no_sleep(task.initial), margins=rule.margins).with_settings(price=PRICES[1])
+    return best_of(best, validator.trial(policy.with_rule(careful)))

@@ -1,4 +1,6 @@
-"""A lower bound on the power of any policy that sends the same bits."""
+"""A lower bound on the power of any policy that carries the offered traffic."""
+
+from functools import lru_cache
 
 import numpy as np
 
@@ -13,8 +15,8 @@ def _lowest_power_w(initial: InitialState) -> Floats:
     sim = initial.sim
     usable = np.arange(sim.levels.shape[1]) < sim.cells["level_count"][:, None]
     resting = np.where(usable, sim.levels["power"][sim.cells["radio"]], np.inf)
-    zooms = sim.zooms["power"][sim.cells["radio"]]
-    sending = np.where(zooms > 0, zooms, np.inf).min(axis=1)
+    points = sim.points[sim.cells["radio"]]
+    sending = np.where(points["band"] > 0, points["power"], np.inf).min(axis=1)
     resting[:, 0] = np.where(sim.cells["can_idle"], resting[:, 0], sending)
     routes = sim.routes[sim.cells["radio"]]
     taken = (routes["hop_time"] > 0) & usable[:, :, None] & usable[:, None, :]
@@ -22,27 +24,33 @@ def _lowest_power_w(initial: InitialState) -> Floats:
     return np.minimum.reduce([resting.min(axis=1), moving, sending])
 
 
-def floor_power_w(initial: InitialState, sent_bits_per_slot: Floats) -> float:
-    """Each cell at its lowest power, plus its SSBs, plus each bit at the best rate there can be."""
+@lru_cache(maxsize=2)
+def least_bit_costs(initial: InitialState) -> Floats:
+    """Return [U] the least watt-slots that a bit can add, at any link, operating point and fade."""
     sim, network = initial.sim, initial.network
-    cells, links, pools = sim.cells, sim.links, network.surfaces
-    lowest_w = _lowest_power_w(initial)
+    cells, links, cell = sim.cells, sim.links, sim.links["cell"]
+    peak = np.full(links.shape, LARGEST_EXPONENTIAL if network.rate.rayleigh else 1.0)
+    if network.surfaces is not None:
+        peak[links["surface"] >= 0] = network.surfaces.gain.max(initial=0)
+    # With a band each, all the users that a cell covers may be sent to at once.
+    covered = np.bincount(cell[cell >= 0], minlength=len(cells))
+    scale = (cells["full_rate_scale"] * np.where(cells["per_link"], covered, 1))[cell] * (cell >= 0)
+    lowest_w, cheapest = _lowest_power_w(initial)[cell], np.full(len(cell), np.inf)
+    for of_radios in sim.points.T:
+        point = of_radios[cells["radio"][cell]]
+        rate = scale * point["band"] * efficiency(network.rate, links["snr"] * peak * point["gain"])
+        costs = np.full(rate.shape, np.inf)
+        np.divide(point["power"] - lowest_w, rate, out=costs, where=rate > 0)
+        cheapest = np.minimum(cheapest, costs.min(axis=1, initial=np.inf))
+    return np.where(np.isfinite(cheapest), cheapest, 0)
+
+
+def floor_power_w(initial: InitialState, bits_per_slot: Floats) -> float:
+    """Each cell at its lowest power, plus its SSBs, plus each of [U] bits at its least cost."""
+    cells, pools, lowest_w = initial.sim.cells, initial.network.surfaces, _lowest_power_w(initial)
     # Rounded down, because a run need not cover a whole number of periods.
     ssb_share = 0.9 * cells["ssb_time"] / np.maximum(cells["ssb_period"], 1)
     floor_w = (lowest_w + ssb_share * np.maximum(cells["ssb_power"] - lowest_w, 0)).sum()
-
-    peak = np.full(links.shape, LARGEST_EXPONENTIAL if network.rate.rayleigh else 1.0)
     if pools is not None:
-        floor_w += pools.power_w[pools.always_on].sum()
-        peak[links["surface"] >= 0] = pools.gain.max(initial=0)
-    cell = links["cell"]
-    zooms = sim.zooms[cells["radio"][cell]]
-    rate = efficiency(network.rate, (links["snr"] * peak)[..., None] * zooms["tx"])
-    # With a band each, all the users that a cell covers may be sent to at once.
-    covered = np.bincount(cell[cell >= 0], minlength=len(cells))
-    rate *= (cells["rate_scale"] * np.where(cells["per_link"], covered, 1))[cell][..., None]
-    possible = (rate > 0) & (cell >= 0)[..., None]
-    extra_w = zooms["power"] - lowest_w[cell][..., None]
-    bit_cost = np.divide(extra_w, rate, out=np.full(rate.shape, np.inf), where=possible)
-    cheapest = bit_cost.min(axis=(1, 2), initial=np.inf)
-    return float(floor_w + sent_bits_per_slot @ np.where(np.isfinite(cheapest), cheapest, 0))
+        floor_w += pools.power_w[pools.always_on].sum() + np.sum(pools.controller_w)
+    return float(floor_w + bits_per_slot @ least_bit_costs(initial))

@@ -1,27 +1,30 @@
 """A network laid out in the kernel's records, as every run of it starts."""
 
+import math
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property, lru_cache
 from typing import Any
 
 import numpy as np
 
-from greenctl.studies.packet.kernel import state
+from greenctl.studies.packet.kernel import records, state
 from greenctl.studies.packet.kernel.events import AGENT_BITS
 from greenctl.studies.packet.kernel.state import NEVER, Records, Sim
-from greenctl.studies.packet.network.packet_network import PacketNetwork
+from greenctl.studies.packet.network.packet_network import CompiledRadio, PacketNetwork
 from greenctl.studies.packet.network.rates import faded_efficiency
 from greenctl.studies.packet.policies.guard_margins import GuardMargins
 from greenctl.studies.packet.simulation.moves import RadioTables, radio_tables
+from greenctl.studies.packet.simulation.neighbours import neighbourhoods, victims
 from greenctl.studies.packet.simulation.streams import Split, traffic_sources
 from greenctl.support.arrays import Floats
 
-NEIGHBOURHOOD_CELLS = 6
 QUEUED_PACKETS_LIMIT = 4_000_000
 """Over all users, each of whom gets an equal part; a packet beyond it is dropped and counted."""
 FIRST_PACKET_ROOM = 256
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class InitialState:
     """One run before its first slot. The guard knows only the training part of a trace."""
 
@@ -30,33 +33,46 @@ class InitialState:
 
     def guarded_links(self, margins: GuardMargins) -> Records:
         """Return the links with the rates that the guard assumes."""
-        links = self.sim.links.copy()
-        mean, spread = _link_rates(
-            self.network, self.sim.cells, self.sim.zooms, margins.interference
-        )
-        links["guard_rate"] = mean / margins.stretch
-        links["guard_spread"] = spread * margins.deviations / margins.stretch
-        return links
+        return _guarded_links(self, margins)
+
+    @cached_property
+    def full_points(self) -> Records:
+        """[U, K] the full operating point of the smallest zoom level that covers each link."""
+        return _full_points(self.network, self.sim.points, self.sim.zooms)
+
+    def link_rates(self, interference: float) -> tuple[Floats, Floats]:
+        """Return the mean and deviation of [U, K] bits a slot, with a share of all interference."""
+        return _link_rates(self.network, self.full_points, interference)
+
+
+@lru_cache(maxsize=2)
+def _guarded_links(initial: InitialState, margins: GuardMargins) -> Records:
+    links = initial.sim.links.copy()
+    mean, spread = initial.link_rates(margins.interference)
+    links["guard_rate"] = mean / margins.stretch
+    links["guard_spread"] = spread * margins.deviations / margins.stretch
+    return links
+
+
+def _full_points(network: PacketNetwork, points: Records, zooms: Records) -> Records:
+    radio = network.cells.radio[network.links.cell]
+    return points[radio, zooms["full"][radio, np.maximum(network.links.min_zoom, 0)]]
 
 
 def _link_rates(
-    network: PacketNetwork, cells: Records, zooms: Records, interference: float
+    network: PacketNetwork, points: Records, interference: float
 ) -> tuple[Floats, Floats]:
-    """Return the mean and deviation of each link's bits per slot, at its smallest zoom."""
-    links = network.links
-    sinr = _sinr(network, cells, zooms, interference)
-    mean, deviation = faded_efficiency(network.rate, sinr)
-    scale = cells["rate_scale"][links.cell]
+    mean, deviation = faded_efficiency(network.rate, _sinr(network, points, interference))
+    # Padding points at the last cell, which may be off.
+    scale = np.maximum(network.cells.rate_scale_hz[network.links.cell], 1) * network.slot_s
     return mean * scale, deviation * scale
 
 
-def _sinr(network: PacketNetwork, cells: Records, zooms: Records, interference: float) -> Floats:
+def _sinr(network: PacketNetwork, points: Records, interference: float) -> Floats:
     links = network.links
-    tx = zooms["tx"][cells["radio"][links.cell], np.maximum(links.min_zoom, 0)]
     others = np.where(links.interferer >= 0, links.interferer_snr, 0).sum(axis=2)
-    return (
-        links.snr * tx * _surface_gain(network) / (1 + interference * (others + links.distant_snr))
-    )
+    signal = links.snr * points["gain"] * _surface_gain(network)
+    return signal / (1 + interference * (others + links.distant_snr))
 
 
 def _surface_gain(network: PacketNetwork) -> Floats:
@@ -72,59 +88,70 @@ def _surface_gain(network: PacketNetwork) -> Floats:
 
 def _cells(network: PacketNetwork, tables: RadioTables) -> Records:
     source, slot_s = network.cells, network.slot_s
-    cells = np.zeros(len(source.names), state.CELL)
+    cells = np.zeros(len(source.names), records.Cell)
 
-    def by_radio(values: list[Any]) -> Records:
-        return np.array(values)[source.radio]
+    def by_radio(value: Callable[[CompiledRadio], Any]) -> Records:
+        return np.array([value(radio) for radio in network.radios])[source.radio]
 
-    radios = network.radios
     cells["radio"], cells["per_link"] = source.radio, source.per_link
-    cells["carrier"], cells["rate_scale"] = source.carrier, source.rate_scale_hz * slot_s
+    cells["carrier"] = source.carrier
+    cells["rate_scale"] = cells["full_rate_scale"] = source.rate_scale_hz * slot_s
     cells["level_count"] = tables.level_count[source.radio]
     cells["wake_cost"] = tables.wake_cost[source.radio]
-    cells["zoom_count"] = by_radio([len(radio.zooms) for radio in radios])
-    cells["can_idle"] = by_radio([radio.can_idle for radio in radios])
-    cells["ssb_period"] = by_radio([round(radio.ssb_period_s / slot_s) for radio in radios])
-    cells["ssb_time"] = by_radio([radio.ssb_s / slot_s for radio in radios])
-    cells["ssb_time"] *= cells["ssb_period"] > 0
-    cells["ssb_power"] = by_radio([radio.zooms[radio.nominal_zoom].active_w for radio in radios])
-    smallest = tables.zooms[source.radio, 0]
-    idle_w = tables.levels["power"][source.radio, 0]
-    cells["awake_power"] = np.where(cells["can_idle"], idle_w, smallest["power"])
-    cells["tx"] = smallest["tx"]
+    cells["point_count"] = by_radio(lambda radio: len(radio.points))
+    cells["zoom_count"] = by_radio(lambda radio: len(radio.zooms))
+    cells["can_idle"] = by_radio(lambda radio: radio.can_idle)
+    cells["switch_time"] = by_radio(lambda radio: radio.antenna_switch_s / slot_s)
+    cells["ssb_period"] = by_radio(lambda radio: round(radio.ssb_period_s / slot_s))
+    cells["ssb_time"] = by_radio(lambda radio: radio.ssb_s / slot_s) * (cells["ssb_period"] > 0)
+    cells["ssb_power"] = by_radio(lambda radio: radio.ssb.power_w if radio.ssb else 0)
+    cells["next_ssb"] = cells["ssb_ahead"] = np.where(cells["ssb_period"], 0, NEVER)
+    cells["dtx_period"] = by_radio(lambda radio: max(round(radio.dtx.period_s / slot_s), 1))
+    cells["dtx_time"] = by_radio(lambda radio: max(round(radio.dtx.length_s / slot_s), 1))
+    cells["dtx_offset"] = np.rint(source.dtx_offset_s / slot_s)
+
+    cells["point"] = tables.zooms["full"][source.radio, 0]
+    point, idle_w = tables.points[source.radio, cells["point"]], tables.levels["power"][:, 0]
+    cells["awake_power"] = np.where(cells["can_idle"], idle_w[source.radio], point["power"])
+    cells["send_power"] = point["power"] - cells["awake_power"]
+    cells["tx"], cells["gain"] = point["tx"], point["gain"]
     cells["first_user"] = cells["busy_position"] = cells["sending_slot"] = -1
-    cells["alarm"] = NEVER
+    cells["alarm"] = cells["awake_by"] = NEVER
     return cells
 
 
 def _users(network: PacketNetwork, sources: Records) -> Records:
-    kinds = network.users.type
-    users = np.zeros(len(kinds), state.USER)
+    kinds, scale = network.users.type, network.users.traffic_scale
+    users = np.zeros(len(kinds), records.User)
     deadlines_s = np.array([kind.deadline_s for kind in network.user_types])
     users["type"], users["link"] = kinds, -1
     users["link_count"] = (network.links.cell >= 0).sum(axis=1)
     users["deadline"] = deadlines_s[kinds] / network.slot_s
-    users["rate"] = 1 / sources["mean_gap"][kinds]
-    by_type = np.bincount(kinds, users["rate"])
+    users["gap_scale"] = 1 / np.where(scale > 0, scale, 1)
+    users["rate"] = scale / sources["mean_gap"][kinds]
+    by_type = np.maximum(np.bincount(kinds, users["rate"]), 1e-300)
     users["weight"] = (by_type.sum() / by_type)[kinds]
+    users["planned_disturbance"] = 1
     return users
 
 
 def _links(network: PacketNetwork, cells: Records, tables: RadioTables) -> Records:
-    source = network.links
-    links = np.zeros(source.cell.shape, state.LINK)
+    source, points = network.links, _full_points(network, tables.points, tables.zooms)
+    links = np.zeros(source.cell.shape, records.Link)
     links["cell"], links["min_zoom"] = source.cell, np.maximum(source.min_zoom, 0)
-    links["snr"], links["distant_snr"] = source.snr, source.distant_snr
+    links["snr"], links["expected_snr"] = source.snr, source.snr * _surface_gain(network)
+    on_carrier = np.bincount(cells["carrier"], network.cells.is_on)[cells["carrier"][source.cell]]
+    links["distant_snr"] = source.distant_snr / np.maximum(on_carrier - 1, 1)
+    links["interferer_count"] = (source.interferer >= 0).sum(axis=2)
     links["surface"] = -1 if network.surfaces is None else network.surfaces.link_surface
     links["surface_index"] = 0 if network.surfaces is None else network.surfaces.link_index
-    links["mean_rate"] = _link_rates(network, cells, tables.zooms, 0)[0]
-    links["fragility"] = 1 - _link_rates(network, cells, tables.zooms, 1)[0] / links["mean_rate"]
+    links["mean_rate"] = _link_rates(network, points, 0)[0]
+    links["fragility"] = 1 - _link_rates(network, points, 1)[0] / links["mean_rate"]
     radio = cells["radio"][source.cell]
     lowest_w = tables.levels["power"][radio, cells["level_count"][source.cell] - 1]
-    extra_w = tables.zooms["power"][radio, links["min_zoom"]] - lowest_w
-    links["bit_cost"] = np.maximum(extra_w, 1e-9) / links["mean_rate"]
-    # Two cells could jam each other's weak links for ever, so only the strongest may be one.
-    links["usable"] = _sinr(network, cells, tables.zooms, 1) >= network.rate.min_sinr
+    links["bit_cost"] = np.maximum(points["power"] - lowest_w, 1e-9) / links["mean_rate"]
+    # Two cells could jam each other's weak links for ever, so only the first may be one.
+    links["usable"] = _sinr(network, points, 1) >= network.rate.min_sinr
     links["usable"][:, :1] = True
     links["usable"] &= source.cell >= 0
     return links
@@ -145,7 +172,7 @@ def _reach(cells: Records, users: Records, links: Records) -> Records:
     user, link = np.nonzero(links["usable"])
     cell = links["cell"][user, link]
     order = np.argsort(cell, kind="stable")
-    reach = np.zeros(len(order), state.REACH)
+    reach = np.zeros(len(order), records.Reach)
     reach["user"], reach["link"] = user[order], link[order]
     cells["end_reach"] = np.cumsum(np.bincount(cell, minlength=len(cells)))
     cells["first_reach"][1:] = cells["end_reach"][:-1]
@@ -158,27 +185,12 @@ def _reach(cells: Records, users: Records, links: Records) -> Records:
     return reach
 
 
-def _neighbourhoods(cell_count: int, users: Records, links: Records) -> Records:
-    """Return the cells whose cost each agent answers for: those that share most of its traffic."""
-    choices = np.where(links["usable"], links["cell"], -1)
-    own, other = np.broadcast_arrays(choices[:, :, None], choices[:, None, :])
-    paired = (own >= 0) & (other >= 0) & (own != other)
-    pairs, where = np.unique(own[paired] * cell_count + other[paired], return_inverse=True)
-    shared = np.bincount(where, users["rate"][np.nonzero(paired)[0]])
-    own, other = np.divmod(pairs[np.lexsort((-shared, pairs // cell_count))], cell_count)
-    rank = 1 + np.arange(len(own)) - np.searchsorted(own, own)
-    width = max(NEIGHBOURHOOD_CELLS, choices.shape[1])
-    table = np.full((cell_count + len(users), width), -1)
-    table[:cell_count, 0] = np.arange(cell_count)
-    kept = rank < NEIGHBOURHOOD_CELLS
-    table[own[kept], rank[kept]] = other[kept]
-    table[cell_count:, : choices.shape[1]] = -np.sort(-choices, axis=1)
-    return table
-
-
 def _run(network: PacketNetwork) -> Records:
-    run, rate = np.zeros((), state.RUN), network.rate
+    run, rate = np.zeros((), records.Run), network.rate
     run["agent"] = run["free_packet"] = -1
+    run["sent_slot"] = -NEVER
+    run["interruption"] = math.ceil(network.handover_s / network.slot_s - state.EPSILON)
+    run["capped_sinr"] = 2 ** min(rate.max_efficiency / rate.attenuation, 1000) - 1
     run["queue_limit"] = QUEUED_PACKETS_LIMIT // max(len(network.users.names), 1)
     run["rayleigh"], run["min_sinr"] = rate.rayleigh, rate.min_sinr
     run["attenuation"], run["max_efficiency"] = rate.attenuation, rate.max_efficiency
@@ -195,22 +207,23 @@ def initial_state_of(network: PacketNetwork) -> InitialState:
     users["nominal_cost"] = np.where(users["link_count"] > 0, cheapest, 0)
     reach = _reach(cells, users, links)
 
-    interferers = np.zeros(network.links.interferer.shape, state.INTERFERER)
-    interferers["cell"], interferers["snr"] = network.links.interferer, network.links.interferer_snr
-    carriers = np.zeros(cells["carrier"].max() + 1, state.CARRIER)
-    carriers["cells"], carriers["slot"] = np.bincount(cells["carrier"]), -1
+    interferers = np.zeros(network.links.interferer.shape, records.Interferer)
+    interferers["cell"] = np.maximum(network.links.interferer, 0)
+    interferers["snr"] = network.links.interferer_snr
     pools = network.surfaces
-    surfaces = np.zeros(len(pools.names) if pools else 0, state.SURFACE)
+    surfaces = np.zeros(len(pools.names) if pools else 0, records.Surface)
     surfaces["slot"] = -1
-    depth, zooms = tables.levels.shape[1], tables.zooms.shape[1]
+    depth, points = tables.levels.shape[1], tables.points.shape[1]
     sim = Sim(
         levels=tables.levels,
         routes=tables.routes,
+        points=tables.points,
         zooms=tables.zooms,
         links=links,
         interferers=interferers,
         reach=reach,
-        neighbourhoods=_neighbourhoods(len(cells), users, links),
+        neighbourhoods=neighbourhoods(len(cells), users, links),
+        victims=victims(len(cells), users, network.links),
         sources=sources,
         traces=traces,
         steered_sets=np.array(
@@ -220,13 +233,16 @@ def initial_state_of(network: PacketNetwork) -> InitialState:
         run=_run(network),
         cells=cells,
         users=users,
-        packets=np.zeros(FIRST_PACKET_ROOM, state.PACKET),
-        usage=np.zeros((len(cells), state.IN_LEVEL + depth + zooms), state.USAGE),
-        carriers=carriers,
+        packets=np.zeros(FIRST_PACKET_ROOM, records.Packet),
+        usage=np.zeros((len(cells), state.IN_LEVEL + depth), records.Usage),
+        sending=np.zeros((len(cells), points)),
+        radiated=np.zeros(len(cells)),
+        carriers=np.zeros(cells["carrier"].max() + 1, records.Carrier),
         surfaces=surfaces,
-        options=np.zeros(max(depth - 1 + zooms, links.shape[1]), state.OPTION),
+        quotes=np.zeros(points, records.Quote),
+        options=np.zeros(max(depth - 1 + points, links.shape[1]), records.Option),
         delays=np.zeros((len(sources), state.DELAY_BINS), np.int64),
         timers=np.full(2 * (len(cells) + len(users)), NEVER << AGENT_BITS, np.int64),
-        lists=np.zeros((3, max(len(cells), len(users))), np.int64),
+        lists=np.zeros((4, max(len(cells), len(users))), np.int64),
     )
     return InitialState(network, sim)

@@ -1,86 +1,35 @@
-"""Running a policy for a number of replications, and what was counted."""
+"""Running a policy for a number of replications, on all cores, and summing what they counted."""
 
-from dataclasses import dataclass
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from queue import SimpleQueue
+from threading import Event
 
+import numba
 import numpy as np
 
-from greenctl.studies.packet.kernel.loop import count_overdue
-from greenctl.studies.packet.kernel.state import Records
-from greenctl.studies.packet.policies.rules import Policy
+from greenctl.studies.packet.kernel.state import IN_LEVEL, Records
+from greenctl.studies.packet.policies.protocol import Policy
+from greenctl.studies.packet.simulation.edges import END_COUNTS, count_ends, find_overloads
 from greenctl.studies.packet.simulation.initial_state import InitialState
+from greenctl.studies.packet.simulation.measurement import Measurement, RunLength
 from greenctl.studies.packet.simulation.runs import Runs
 from greenctl.support.arrays import Floats, Ints
 
+__all__ = ["Measurement", "RunLength", "by_group", "measure", "surface_energy"]
+
 USER_COUNTS = (
-    *("delivered", "late", "dropped"),
-    *("arrived_bits", "sent_bits", "dropped_bits"),
+    *("delivered", "late", "dropped", "queued", "handovers"),
+    *("arrived_bits", "sent_bits", "dropped_bits", "queued_bits"),
     *("delay_sum", "throughput_sum"),
 )
 CELL_COUNTS = ("wakes", "guard_wakes", "guard_bars")
+MOST_PARTS = 20
 
 # Short enough that Ctrl-C is answered at once.
 CELL_SLOTS_PER_CALL = 3_000_000
 
-
-@dataclass(frozen=True)
-class RunLength:
-    """How much to simulate."""
-
-    slots: int
-    warmup: int
-    replications: int = 1
-
-
-@dataclass(frozen=True)
-class Measurement:
-    """Counts after the warm-up, in slots and watt-slots, summed over the replications."""
-
-    slots: int
-    replication_w: Floats
-    """[replication] the whole network's mean power."""
-    replication_late: Floats
-    """[replication, group], the groups being all users and then each UE type."""
-    group_packets: Floats
-    state_time: Floats
-    """[C, state]."""
-    state_energy: Floats
-    surface_w: Floats
-    """[S]."""
-    users: dict[str, Floats]
-    """[U] by the names in USER_COUNTS, and "overdue"."""
-    cells: dict[str, Floats]
-    """[C] by the names in CELL_COUNTS."""
-    delays: Ints
-    """[UE type, bin]."""
-
-    @property
-    def power_w(self) -> float:
-        return float(self.replication_w.mean())
-
-    @property
-    def cell_w(self) -> Floats:
-        return self.state_energy.sum(axis=1) / self.slots
-
-    @property
-    def late(self) -> Floats:
-        """[U] packets finished late, dropped, or past their deadline at the end."""
-        return self.users["late"] + self.users["dropped"] + self.users["overdue"]
-
-    @property
-    def packets(self) -> Floats:
-        """[U] the packets whose fate is known."""
-        return self.users["delivered"] + self.users["dropped"] + self.users["overdue"]
-
-    @property
-    def late_share(self) -> float:
-        return float(self.late.sum() / max(self.packets.sum(), 1))
-
-    @property
-    def late_share_bounds(self) -> Floats:
-        """[group] the share of late packets plus two standard errors; they come in bursts."""
-        late, total = self.replication_late, self.replication_late.sum(axis=0)
-        variance = np.maximum(total, len(late) * late.var(axis=0, ddof=1) if len(late) > 1 else 0)
-        return (total + 2 * np.sqrt(variance)) / np.maximum(self.group_packets, 1)
+Counts = dict[str, Records]
 
 
 def by_group(initial: InitialState, counts: Records) -> Floats:
@@ -89,69 +38,117 @@ def by_group(initial: InitialState, counts: Records) -> Floats:
     return np.append(counts.sum(), np.bincount(sim.users["type"], counts, len(sim.sources)))
 
 
-def _run(runs: Runs, policy: Policy, stop: int) -> None:
-    step = max(CELL_SLOTS_PER_CALL // len(runs.initial.sim.cells), 1)
-    for slot in (*range(int(runs.sim.run["now"][0]) + step, stop, step), stop):
-        policy.run_to(runs, slot)
-
-
-def _counts(runs: Runs) -> dict[str, Records]:
-    sim = runs.sim
-    return {
-        **{name: sim.users[name].copy() for name in USER_COUNTS},
-        **{name: sim.cells[name].copy() for name in CELL_COUNTS},
-        "time": sim.usage["time"].copy(),
-        "energy": sim.usage["energy"].copy(),
-        "steering": sim.surfaces["steering_slots"].copy(),
-        "delays": sim.delays.copy(),
-    }
-
-
 def surface_energy(initial: InitialState, steering_slots: Ints, slots: int | Ints) -> Floats:
     """Return the watt-slots of [run, surface]."""
     pools = initial.network.surfaces
     if pools is None:
         return np.zeros(steering_slots.shape)
-    return pools.power_w * np.where(pools.always_on, slots, steering_slots)
+    steering = pools.power_w * np.where(pools.always_on, slots, steering_slots)
+    return steering + pools.controller_w * slots
 
 
-def _count_batch(runs: Runs, policy: Policy, length: RunLength, first: int) -> dict[str, Records]:
+def _counts(runs: Runs) -> Counts:
+    sim = runs.sim
+    # The kernel counts all the time awake as idle, so the sending moves out of that account.
+    sent_energy = sim.sending * sim.points["power"][sim.cells["radio"]]
+    time, energy = sim.usage["time"].copy(), sim.usage["energy"].copy()
+    time[..., IN_LEVEL] -= sim.sending.sum(axis=2)
+    idling = sim.sending.sum(axis=2) * sim.cells["awake_power"]
+    energy[..., IN_LEVEL] -= np.where(sim.cells["can_idle"], idling, sent_energy.sum(axis=2))
+    return {
+        **{name: sim.users[name].copy() for name in USER_COUNTS},
+        **{name: sim.cells[name].copy() for name in CELL_COUNTS},
+        "time": np.concatenate([time, sim.sending], axis=2),
+        "energy": np.concatenate([energy, sent_energy], axis=2),
+        "sending": sim.sending.copy(),
+        "steering": sim.surfaces["steering_slots"].copy(),
+        "delays": sim.delays.copy(),
+    }
+
+
+def _count_batch(runs: Runs, policy: Policy, length: RunLength, first: int, quit: Event) -> Counts:
+    step = max(CELL_SLOTS_PER_CALL // len(runs.initial.sim.cells), 1)
+
+    def counts_at(stop: int) -> Counts:
+        for slot in (*range(int(runs.sim.run["now"][0]) + step, stop, step), stop):
+            if not quit.is_set():
+                policy.run_to(runs, slot)
+        return _counts(runs)
+
     for index in range(runs.count):
         policy.begin(runs, index, first + index)
-    _run(runs, policy, length.warmup)
-    before = _counts(runs)
-    _run(runs, policy, length.warmup + length.slots)
-    counts = {name: after - before[name] for name, after in _counts(runs).items()}
-    counts["overdue"] = np.zeros(runs.sim.users.shape, np.int64)
-    count_overdue(runs.sim, counts["overdue"])
+    before, after = counts_at(length.warmup), counts_at(length.warmup + length.slots)
+    counts = {name: after[name] - before[name] for name in after}
+    counts |= count_ends(runs, counts, length.slots)
     counts["surfaces"] = surface_energy(runs.initial, counts["steering"], length.slots)
-    return counts
+    counts["serving_link"] = runs.sim.users["serving_link"].copy()
+    return {name: value[: length.replications - first] for name, value in counts.items()}
+
+
+def _count_batches(runs: Runs, policy: Policy, length: RunLength) -> Iterator[Counts]:
+    """Yield the batches in their order, so that the sums do not depend on the number of threads."""
+    firsts, quit = range(0, length.replications, runs.count), Event()
+    threads = min(vars(numba.config)["NUMBA_NUM_THREADS"], len(firsts))
+    if threads == 1 or not policy.is_compiled:
+        yield from (_count_batch(runs, policy, length, first, quit) for first in firsts)
+        return
+    idle: SimpleQueue[Runs] = SimpleQueue()
+    for number in range(threads):
+        idle.put(runs.twin() if number else runs)
+
+    def count(first: int) -> Counts:
+        own = idle.get()
+        try:
+            return _count_batch(own, policy, length, first, quit)
+        finally:
+            idle.put(own)
+
+    with ThreadPoolExecutor(threads) as pool:
+        try:
+            yield from pool.map(count, firsts)
+        finally:
+            quit.set()
 
 
 def measure(runs: Runs, policy: Policy, length: RunLength) -> Measurement:
     """Run the replications, `runs.count` at a time."""
-    totals: dict[str, Records] = {}
+    initial, sim = runs.initial, runs.initial.sim
+    totals: Counts = {}
     energy: list[float] = []
-    late: list[Floats] = []
-    for first in range(0, length.replications, runs.count):
-        counts = _count_batch(runs, policy, length, first)
-        counts = {name: value[: length.replications - first] for name, value in counts.items()}
-        energy.extend(counts["energy"].sum(axis=(1, 2)) + counts["surfaces"].sum(axis=1))
-        missed = counts["late"] + counts["dropped"] + counts["overdue"]
-        late += [by_group(runs.initial, each) for each in missed]
+    groups: list[list[Floats]] = []
+    parts = np.zeros((2, min(length.replications, MOST_PARTS), len(sim.users)))
+    for counts in _count_batches(runs, policy, length):
+        serving_link = counts.pop("serving_link")[0]
+        spent = counts["energy"].sum(axis=2) + counts["backlog_energy"]
+        energy.extend(spent.sum(axis=1) + counts["surfaces"].sum(axis=1))
+        late = counts["late"] + counts["dropped"] + counts["overdue"]
+        files = counts["delivered"] + counts["dropped"] + counts["unfinished"]
+        throughput = counts["throughput_sum"] + counts["unfinished_throughput"]
+        for of_run in zip(late, files, throughput, strict=True):
+            parts[:, len(groups) % MOST_PARTS] += of_run[1:]
+            groups.append([by_group(initial, of_users) for of_users in of_run])
         totals = {name: totals.get(name, 0) + value.sum(axis=0) for name, value in counts.items()}
-    slots = length.slots * length.replications
+    slots, by_replication = length.slots * length.replications, np.array(groups)
+    serving = sim.links["cell"][np.arange(len(sim.users)), serving_link]
     return Measurement(
         slots=slots,
         replication_w=np.array(energy) / length.slots,
-        replication_late=np.array(late),
+        replication_late=by_replication[:, 0],
+        replication_files=by_replication[:, 1],
+        replication_throughput=by_replication[:, 2],
+        part_files=parts[0],
+        part_throughput=parts[1],
         group_packets=by_group(
-            runs.initial, totals["delivered"] + totals["dropped"] + totals["overdue"]
+            initial, totals["delivered"] + totals["dropped"] + totals["overdue"]
         ),
         state_time=totals["time"],
         state_energy=totals["energy"],
+        backlog_energy=totals["backlog_energy"],
+        utilization=(totals["sending"] * sim.points["band"][sim.cells["radio"]]).sum(axis=1)
+        / slots,
+        is_overloaded=find_overloads(initial, totals, serving, slots, length.replications),
         surface_w=totals["surfaces"] / slots,
-        users={name: totals[name] for name in (*USER_COUNTS, "overdue")},
+        users={name: totals[name] for name in (*USER_COUNTS, *END_COUNTS)},
         cells={name: totals[name] for name in CELL_COUNTS},
         delays=totals["delays"],
     )

@@ -1,10 +1,11 @@
-"""A radio's allowed moves, as the tables that the kernel, the guard and the floor read."""
+"""A radio's allowed moves and operating points, as the kernel's tables."""
 
 from dataclasses import dataclass
 
 import numpy as np
 
-from greenctl.studies.packet.kernel.state import EPSILON, LEVEL, ROUTE, ZOOM, Records
+from greenctl.studies.packet.kernel.records import Level, Point, Route, Zoom
+from greenctl.studies.packet.kernel.state import EPSILON, Records
 from greenctl.studies.packet.network.packet_network import CompiledRadio
 
 
@@ -14,6 +15,7 @@ class RadioTables:
 
     levels: Records
     routes: Records
+    points: Records
     zooms: Records
     level_count: Records
     """[radio] how many levels fit between two SSBs."""
@@ -77,6 +79,7 @@ def _fill(
             hold[level],
             wake[level],
             max(waits, default=1.0),
+            extra[level],
             max(break_even, 0),
             shallowness,
         )
@@ -84,14 +87,25 @@ def _fill(
     return usable, float(extra[usable - 1] + (power[0] - power[usable - 1]) / 2)
 
 
+def _fill_points(radio: CompiledRadio, points: Records, zooms: Records) -> None:
+    points[: len(radio.points)] = [
+        (p.active_w, p.tx_ratio, p.signal_ratio, p.bandwidth_share, p.antenna_share, p.zoom)
+        for p in radio.points
+    ]
+    first = np.searchsorted([point.zoom for point in radio.points], range(len(radio.zooms)))
+    lowest = radio.static_point - first[radio.nominal_zoom]
+    zooms[: len(first)] = [(at, radio.full_point(z), at + lowest) for z, at in enumerate(first)]
+
+
 def radio_tables(radios: tuple[CompiledRadio, ...], slot_s: float) -> RadioTables:
     depth = max(len(radio.level_w) for radio in radios)
-    levels = np.zeros((len(radios), depth), LEVEL)
-    routes = np.zeros((len(radios), depth, depth), ROUTE)
-    zooms = np.zeros((len(radios), max(len(radio.zooms) for radio in radios)), ZOOM)
+    levels = np.zeros((len(radios), depth), Level)
+    routes = np.zeros((len(radios), depth, depth), Route)
+    points = np.zeros((len(radios), max(len(radio.points) for radio in radios)), Point)
+    zooms = np.zeros((len(radios), max(len(radio.zooms) for radio in radios)), Zoom)
     filled = []
     for row, radio in enumerate(radios):
         filled.append(_fill(radio, slot_s, levels[row], routes[row]))
-        zooms[row, : len(radio.zooms)] = [(zoom.active_w, zoom.tx_ratio) for zoom in radio.zooms]
+        _fill_points(radio, points[row], zooms[row])
     counts, costs = zip(*filled, strict=True)
-    return RadioTables(levels, routes, zooms, np.array(counts), np.array(costs))
+    return RadioTables(levels, routes, points, zooms, np.array(counts), np.array(costs))

@@ -11,6 +11,7 @@ from greenctl.studies.packet.simulation.streams import Split, traffic_sources
 
 WARMUP_DEADLINES = 10
 LEAST_DEADLINES = 10
+SEARCH_REPLICATIONS, SEARCH_DEADLINES = 6, 4
 MOST_SLOTS = 1e10
 SSBS_PER_PACKET = 100
 TRICKLE_SHARE, TRICKLE_DEADLINE_S = 0.001, 10
@@ -37,19 +38,35 @@ def longest_deadline(initial: InitialState) -> float:
     return float(max(of_nearly_all, affordable, 1))
 
 
-def length_for(initial: InitialState, split: Split, packets: float, replications: int) -> RunLength:
+def length_for(
+    initial: InitialState,
+    split: Split,
+    packets: float,
+    replications: int,
+    deadlines: int = LEAST_DEADLINES,
+) -> RunLength:
     """Return a run length that holds about `packets`, and replays the longest trace whole."""
     sim = initial.sim
     sources = traffic_sources(initial.network, split)[0][sim.users["type"]]
     deadline = longest_deadline(initial)
-    slots = packets / max((1 / sources["mean_gap"]).sum(), 1e-12) / replications
+    slots = (
+        packets
+        / max((initial.network.users.traffic_scale / sources["mean_gap"]).sum(), 1e-12)
+        / replications
+    )
     if span := sources["trace_span"].max(initial=0):
         slots = span * max(round(slots / span), 1)
     slots = min(slots, affordable_slots(initial, SSBS_PER_PACKET * packets) / replications)
-    warmup = WARMUP_DEADLINES * deadline + sim.routes["travel"].max()
-    return RunLength(
-        math.ceil(max(slots, LEAST_DEADLINES * deadline)), math.ceil(warmup), replications
-    )
+    warmup = min(WARMUP_DEADLINES, deadlines) * deadline + sim.routes["travel"].max()
+    return RunLength(math.ceil(max(slots, deadlines * deadline)), math.ceil(warmup), replications)
+
+
+def search_length(
+    initial: InitialState, split: Split, late_limit: float, effort: float
+) -> RunLength:
+    """Return how long a search tries each candidate. `effort` multiplies the usual packets."""
+    packets = effort * packets_to_judge(late_limit, 80, 30_000)
+    return length_for(initial, split, packets, SEARCH_REPLICATIONS, SEARCH_DEADLINES)
 
 
 def evaluation_length(initial: InitialState, scenario: Scenario) -> RunLength:

@@ -10,8 +10,11 @@ from greenctl.studies.packet.policies.guard_margins import GUARD_SETTINGS, Guard
 from greenctl.studies.packet.simulation.initial_state import InitialState
 from greenctl.studies.packet.simulation.streams import Split, stream_keys, traffic_sources
 
+POINT_STRETCH = 1.5
+"""A cell that sends slowly must allow for the users and the interference that are yet to come."""
+
 _OWN_FIELDS = Sim._fields[Sim._fields.index("run") :]
-_FIXED_FIELDS = ("packets", "options", "lists")
+_FIXED_FIELDS = ("packets", "quotes", "options", "lists")
 
 
 class Runs:
@@ -23,6 +26,10 @@ class Runs:
         own = {name: np.stack([getattr(initial.sim, name)] * count) for name in _OWN_FIELDS}
         self.sim = initial.sim._replace(sources=sources, traces=traces, **own)
         self._margins: GuardMargins | None = None
+
+    def twin(self) -> "Runs":
+        """Return a batch like this one, with memory of its own."""
+        return Runs(self.initial, self.seed, self.split, self.count)
 
     def restart(
         self, index: int, replication: int, mode: int, margins: GuardMargins = GUARD_SETTINGS[0]
@@ -40,6 +47,7 @@ class Runs:
         keys = stream_keys(self.seed, self.split, replication, 2 + len(users))
         run["fading_key"], run["policy_key"], users["key"] = keys[0], keys[1], keys[2:]
         run["mode"], run["margin"] = mode, margins.margin
+        run["stretch"] = POINT_STRETCH * margins.stretch
         self._place_in_traces(users)
         loop.start(self.sim, index)
 

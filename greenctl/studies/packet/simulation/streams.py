@@ -4,7 +4,8 @@ from enum import IntEnum
 
 import numpy as np
 
-from greenctl.studies.packet.kernel.state import ARRIVAL, SOURCE, Records
+from greenctl.studies.packet.kernel.records import Arrival, Source
+from greenctl.studies.packet.kernel.state import Records
 from greenctl.studies.packet.network.packet_network import PacketNetwork, Trace
 
 TRAINING_SHARE = 0.7
@@ -37,8 +38,8 @@ def trace_part(trace: Trace, split: Split) -> tuple[Trace, float]:
 
 def traffic_sources(network: PacketNetwork, split: Split) -> tuple[Records, Records]:
     """Return each UE type's source, and all their traces end to end."""
-    sources = np.zeros(len(network.user_types), SOURCE)
-    traces = np.zeros(0, ARRIVAL)
+    sources = np.zeros(len(network.user_types), Source)
+    traces = np.zeros(0, Arrival)
     for row, kind in enumerate(network.user_types):
         if kind.trace is None:
             sources[row] = (0, 0, kind.size_bits, kind.mean_gap_s / network.slot_s, 0)
@@ -47,7 +48,7 @@ def traffic_sources(network: PacketNetwork, split: Split) -> tuple[Records, Reco
         count, span = len(part.time_s), length_s / network.slot_s
         bits = part.size_bits.mean() if count else kind.size_bits
         sources[row] = (len(traces), len(traces) + count, bits, span / max(count, 1), span)
-        arrivals = np.zeros(count, ARRIVAL)
+        arrivals = np.zeros(count, Arrival)
         arrivals["time"], arrivals["bits"] = part.time_s / network.slot_s, part.size_bits
         traces = np.concatenate([traces, arrivals])
     return sources, traces

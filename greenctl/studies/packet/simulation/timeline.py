@@ -8,10 +8,10 @@ import numpy as np
 from greenctl.studies.packet.kernel.state import IN_SSB
 from greenctl.studies.packet.network.packet_network import PacketNetwork
 from greenctl.studies.packet.plot_data import DelayCurve, MapCell, PacketPlotData, Timeline
-from greenctl.studies.packet.policies.rules import Policy
+from greenctl.studies.packet.policies.protocol import Policy
 from greenctl.studies.packet.simulation.measure import Measurement, surface_energy
+from greenctl.studies.packet.simulation.qos import delay_quantiles_ms
 from greenctl.studies.packet.simulation.runs import Runs
-from greenctl.studies.packet.simulation.summary import delay_quantiles_ms
 from greenctl.support.arrays import Floats, Ints
 
 WATCHED_SLOTS = 300

@@ -2,7 +2,6 @@
 
 from dataclasses import replace
 
-from greenctl.studies.packet.kernel.state import IN_LEVEL
 from greenctl.studies.packet.network.packet_network import PacketNetwork
 from greenctl.studies.packet.policies.rules import no_sleep
 from greenctl.studies.packet.simulation.initial_state import initial_state_of
@@ -21,5 +20,4 @@ def no_sleep_utilization(network: PacketNetwork, seed: int) -> float:
     length = length_for(initial, Split.TRAINING, PACKETS, 1)
     length = replace(length, warmup=min(length.warmup, length.slots // 5))
     measured = measure(Runs(initial, seed, Split.TRAINING, 1), no_sleep(initial), length)
-    sending = measured.state_time[:, IN_LEVEL + initial.sim.levels.shape[1] :].sum(axis=1)
-    return float(sending.mean() / measured.slots)
+    return float(measured.utilization[network.cells.is_on].mean())

@@ -1,5 +1,6 @@
 """What must hold for any scenario and any policy."""
 
+import math
 from dataclasses import replace
 
 import numpy as np
@@ -7,11 +8,18 @@ import pytest
 from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
-from greenctl.studies.packet.kernel.features import FEATURES
-from greenctl.studies.packet.kernel.scoring import HIDDEN, Weights
-from greenctl.studies.packet.kernel.state import BY_SLOT, IN_LEVEL, IN_SSB, IN_TRANSITION
+from greenctl.studies.packet.kernel.feature_names import FEATURES
+from greenctl.studies.packet.kernel.scoring import Scorer
+from greenctl.studies.packet.kernel.state import (
+    BY_SLOT,
+    CHEAPEST,
+    IN_LEVEL,
+    IN_SSB,
+    IN_TRANSITION,
+)
 from greenctl.studies.packet.policies.guard_margins import GUARD_SETTINGS, USUAL_MARGINS
 from greenctl.studies.packet.policies.learned import NetworkPolicy
+from greenctl.studies.packet.policies.rules import FIXED_RULES
 from greenctl.studies.packet.policies.slots import SlotAction, step_slots
 from greenctl.studies.packet.runner import prepare
 from greenctl.studies.packet.simulation import initial_state
@@ -21,26 +29,34 @@ from tests.studies.packet.networks import load, one_cell, setups
 from tests.studies.packet.reference import Reference
 
 seeds = st.integers(0, 1000)
-KINDS = ("no-sleep", "wake-on-arrival", "just-in-time", "any-network")
+KINDS = (*FIXED_RULES, "just-in-time", "priced", "any-network", "any-network")
 
 
-def any_network(seed, margins=USUAL_MARGINS, late_limit=0.01):
+def just_in_time(setup, margins):
+    rule = setup.fixed_policy("wake-on-arrival").with_settings(max_wait_s=math.inf)
+    return replace(rule, margins=margins)
+
+
+def any_network(setup, seed, margins=USUAL_MARGINS, late_limit=0.01):
     rng = np.random.default_rng(seed)
-    shapes = [(FEATURES, HIDDEN), HIDDEN, (HIDDEN, HIDDEN), HIDDEN, HIDDEN]
-    weights = Weights(*(rng.standard_normal(shape, np.float32) for shape in shapes))
-    return NetworkPolicy(weights, margins, late_limit)
+    shapes = [(FEATURES, 8), (1, 8, 8), (2, 8), 8, FEATURES]
+    scorer = Scorer(*(rng.standard_normal(shape, np.float32) for shape in shapes))
+    return NetworkPolicy(scorer, just_in_time(setup, margins), late_limit)
 
 
 def policy_of(setup, kind, seed):
     if kind == "just-in-time":
-        return replace(setup.fixed_policy("wake-on-arrival"), margins=GUARD_SETTINGS[seed % 8])
-    return any_network(seed) if kind == "any-network" else setup.fixed_policy(kind)
+        return just_in_time(setup, GUARD_SETTINGS[seed % 8])
+    if kind == "priced":
+        rule = replace(setup.fixed_policy("wake-on-arrival"), point_rule=CHEAPEST)
+        return rule.with_settings(price=seed / 500, sleep_weight=1, max_wait_s=seed % 3 / 200)
+    return any_network(setup, seed) if kind == "any-network" else setup.fixed_policy(kind)
 
 
 def random_actions(runs, seed, slots):
     """Yield actions that each stand for a few slots, so that deep levels are reached too."""
     rng, cells, users = np.random.default_rng(seed), runs.sim.cells[0], runs.sim.users[0]
-    limits = (cells["level_count"], cells["zoom_count"], users["link_count"])
+    limits = (cells["level_count"], cells["point_count"], users["link_count"])
     action = [np.zeros(len(limit), int) for limit in limits]
     for _ in range(slots):
         for part, limit in zip(action, limits, strict=True):
@@ -49,8 +65,8 @@ def random_actions(runs, seed, slots):
         yield action
 
 
-@settings(max_examples=60)
-@given(setups(with_ssb=False), seeds)
+@settings(max_examples=80)
+@given(setups(), seeds)
 def test_the_kernel_agrees_with_a_plain_python_model(setup, seed):
     """The model makes only allowed moves and keeps every hold, so the kernel does too."""
     runs = setup.evaluation_runs()
@@ -68,6 +84,7 @@ def test_the_kernel_agrees_with_a_plain_python_model(setup, seed):
     assert users["delay_sum"] * slot_s == pytest.approx([sum(u.delays) for u in model.users])
     late = [sum(delay > u.kind.deadline_s for delay in u.delays) for u in model.users]
     assert users["late"].tolist() == late
+    assert users["handovers"].tolist() == [user.handovers for user in model.users]
 
 
 @settings(max_examples=40)
@@ -77,15 +94,15 @@ def test_nothing_is_sent_while_asleep_in_transition_or_out_of_coverage(setup, se
     runs.restart(0, 0, BY_SLOT)
     assume(runs.sim.users["link_count"].all())
     links, everyone = setup.network.links, np.arange(runs.sim.users.size)
-    for target, zoom, link in random_actions(runs, seed, 100):
+    for target, point, link in random_actions(runs, seed, 100):
         before = runs.sim.users["sent_bits"][0].copy()
-        step_slots(runs, SlotAction(target[None], zoom[None], link[None]))
+        step_slots(runs, SlotAction(target[None], point[None], link[None]))
         was_sent = runs.sim.users["sent_bits"][0] > before
         cell, cells = links.cell[everyone, link][was_sent], runs.sim.cells[0]
         assert not target[cell].any()
         assert not cells["level"][cell].any()
         assert (cells["arrive"][cell] < runs.sim.run["now"][0]).all()
-        assert (links.min_zoom[everyone, link][was_sent] <= zoom[cell]).all()
+        assert (links.min_zoom[everyone, link][was_sent] <= cells["zoom"][cell]).all()
 
 
 @settings(max_examples=150)
@@ -97,11 +114,11 @@ def test_time_energy_and_bits_add_up(setup, kind, seed):
     assert time.sum(axis=1) == pytest.approx(1200)
     assert time.min() > -1e-6
 
-    first_zoom = IN_LEVEL + runs.sim.levels.shape[1]
+    first_point = IN_LEVEL + runs.sim.levels.shape[1]
     for cell, radio in enumerate(network.radios[row] for row in network.cells.radio):
-        powers = {IN_SSB: radio.zooms[radio.nominal_zoom].active_w}
+        powers = {IN_SSB: radio.ssb.power_w if radio.ssb else 0}
         powers |= {IN_LEVEL + n: w for n, w in enumerate(radio.level_w) if n or radio.can_idle}
-        powers |= {first_zoom + n: zoom.active_w for n, zoom in enumerate(radio.zooms)}
+        powers |= {first_point + n: point.active_w for n, point in enumerate(radio.points)}
         for state, power_w in powers.items():
             assert energy[cell, state] == pytest.approx(power_w * time[cell, state], abs=1e-6)
         moving_w = [move.energy_j / move.time_s for move in radio.moves if move.time_s] or [0]
@@ -132,8 +149,8 @@ def test_a_seed_repeats_however_the_run_is_cut_and_policies_see_the_same_traffic
     )
     at_once = measure(whole, policy, RunLength(700, 0, 2))
     measure(cut, policy, RunLength(401, 299, 2))
-    assert cut.sim.cells["energy"][1] == pytest.approx(whole.sim.cells["energy"][0])
-    assert (cut.sim.users["late"][1] == whole.sim.users["late"][0]).all()
+    assert cut.sim.cells["energy"].sum(axis=0) == pytest.approx(at_once.state_energy.sum(axis=1))
+    assert (cut.sim.users["late"].sum(axis=0) == at_once.users["late"]).all()
     awake = measure(whole, setup.fixed_policy("no-sleep"), RunLength(700, 0, 2))
     assert (awake.users["arrived_bits"] == at_once.users["arrived_bits"]).all()
 
@@ -150,6 +167,7 @@ def test_the_guard_keeps_every_deadline_when_rates_are_certain(setup, seed, kind
             snr=network.links.snr * 0 + 1e6,
             interferer=network.links.interferer * 0 - 1,
         ),
+        radios=tuple(replace(radio, antenna_switch_s=0) for radio in network.radios),
         user_types=tuple(
             replace(user, size_bits=80, deadline_s=user.deadline_s + 0.005)
             for user in network.user_types
@@ -158,9 +176,8 @@ def test_the_guard_keeps_every_deadline_when_rates_are_certain(setup, seed, kind
     setup = replace(setup, network=steady)
     assume((steady.links.cell[:, 0] >= 0).all())
     careful = GUARD_SETTINGS[5]
-    policy = any_network(seed, careful, 0)
-    if kind == "just-in-time":
-        policy = replace(setup.fixed_policy("wake-on-arrival"), margins=careful)
+    is_rule = kind == "just-in-time"
+    policy = just_in_time(setup, careful) if is_rule else any_network(setup, seed, careful, 0)
     assert measure(setup.evaluation_runs(), policy, RunLength(2000, 0)).late.sum() == 0
 
 
@@ -185,7 +202,9 @@ def test_instant_sleep_lasts_right_up_to_each_ssb(entry):
     measured = measure(
         setup.evaluation_runs(), setup.fixed_policy("wake-on-arrival"), RunLength(200, 0)
     )
-    assert measured.power_w == pytest.approx(1 + (10 - 1) * (4 / 14) / 20)
+    assert measured.power_w == pytest.approx(
+        1 + (setup.network.radios[0].ssb.power_w - 1) * (4 / 14) / 20
+    )
 
 
 def test_a_user_is_offered_no_cell_whose_ssb_would_make_it_late():
@@ -196,10 +215,13 @@ def test_a_user_is_offered_no_cell_whose_ssb_would_make_it_late():
     document["channel"] |= {"noise_dbm": -80, "interference": False}
     document["sites"]["far"] = {"x_m": 70, "y_m": 0}
     document["cells"]["far"] = {"site": "far", "band": "b", "radio": "r"}
-    runs = prepare(load(document)).evaluation_runs()
+    setup = prepare(load(document | {"handover": {"interruption_ms": 0}}))
+    runs = setup.evaluation_runs()
     for seed in range(10):
         assert (
-            measure(runs, any_network(seed, GUARD_SETTINGS[5], 0), RunLength(2000, 0)).late.sum()
+            measure(
+                runs, any_network(setup, seed, GUARD_SETTINGS[5], 0), RunLength(2000, 0)
+            ).late.sum()
             == 0
         )
 

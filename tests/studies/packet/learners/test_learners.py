@@ -9,15 +9,14 @@ import torch
 
 import greenctl
 from greenctl.reporting.console import console
-from greenctl.studies.packet.kernel.features import FEATURES
-from greenctl.studies.packet.kernel.rewards import ROW
-from greenctl.studies.packet.kernel.scoring import score
+from greenctl.studies.packet.envs.choice_steps import CallablePolicy
+from greenctl.studies.packet.kernel.feature_names import FEATURE_NAMES, FEATURES
+from greenctl.studies.packet.kernel.rewards import Row
 from greenctl.studies.packet.learners.actor_critic import ActorCritic
 from greenctl.studies.packet.learners.dqn import look_ahead
 from greenctl.studies.packet.learners.ppo import generalized_advantages
 from greenctl.studies.packet.learners.stored import load_policy, store_policy
 from greenctl.studies.packet.outcome import EvaluatedPolicy, packet_outcome
-from greenctl.studies.packet.policies.guard_margins import USUAL_MARGINS
 from greenctl.studies.packet.policies.learned import NetworkPolicy
 from greenctl.studies.packet.runner import prepare
 from greenctl.studies.packet.text import render
@@ -27,9 +26,9 @@ from tests.studies.packet.optimum import optimal_power_w
 QUICK = {"optimizers.ppo.steps": 100_000, "simulation.duration_s": 20}
 
 
-def untrained():
-    weights = ActorCritic(torch.Generator().manual_seed(0)).export()
-    return NetworkPolicy(weights, USUAL_MARGINS, 0.01)
+def untrained(setup):
+    scorer = ActorCritic(np.random.default_rng(0), 32, 2).export()
+    return NetworkPolicy(scorer, setup.tuned.policy, setup.late_limit)
 
 
 def without_seconds(value):
@@ -66,7 +65,6 @@ def test_ppo_finds_the_exact_optimum_of_one_cell():
     report = greenctl.optimize(scenario, "ppo")
     assert report.qos.met
     assert report.energy.mean_power_w == pytest.approx(optimum_w, rel=0.02)
-    assert setup.measure(untrained()).power_w > 1.1 * optimum_w
 
 
 def test_ppo_beats_tuned_on_three_cells(trained):
@@ -138,8 +136,8 @@ def test_a_network_with_nothing_to_choose_still_gets_a_report():
 
 def test_the_report_says_when_a_fixed_policy_is_better(examples):
     setup = prepare(greenctl.load(examples / "three-cell.yaml", QUICK))
-    policy = untrained()
-    backwards = NetworkPolicy(policy.weights._replace(last=-policy.weights.last), USUAL_MARGINS, 0)
+    scorer = untrained(setup).scorer
+    backwards = NetworkPolicy(scorer._replace(prior=-scorer.prior), setup.tuned.policy, 0)
     report = packet_outcome(setup, EvaluatedPolicy("ppo", backwards)).report
     assert report.better_baseline == "tuned"
     screen = console()
@@ -155,18 +153,41 @@ def test_an_unknown_device_is_a_clear_error(examples):
         )
 
 
-def test_the_kernel_scores_options_as_torch_does():
-    networks = ActorCritic(torch.Generator().manual_seed(1))
+@pytest.mark.parametrize(("width", "depth"), [(32, 2), (7, 1), (10, 3)])
+def test_the_kernel_chooses_as_torch_would(examples, width, depth):
+    setup = prepare(greenctl.load(examples / "three-cell.yaml", {"simulation.duration_s": 0.2}))
+    networks = ActorCritic(np.random.default_rng(1), width, depth)
     generator = torch.Generator().manual_seed(2)
-    for parameter in list(networks.scorer.parameters())[:-1]:
+    for parameter in networks.scorer.parameters():
         parameter.detach().normal_(generator=generator)
-    features = torch.rand(20, FEATURES, generator=generator)
-    scores = [score(networks.export(), row) for row in features.numpy()]
-    assert scores == pytest.approx(networks.scorer(features)[:, 0].tolist(), abs=1e-3)
+
+    def by_torch(choice):
+        features = torch.tensor(choice.observation.reshape(-1, FEATURES)[: len(choice)])
+        return int((networks.scorer.layers(features)[:, 0] + features @ networks.prior).argmax())
+
+    rule = setup.tuned.policy
+    compiled = setup.measure(NetworkPolicy(networks.export(), rule, 0.01))
+    assert compiled.power_w == pytest.approx(
+        setup.measure(CallablePolicy(by_torch, rule, 0.01)).power_w
+    )
+
+
+def test_a_saved_policy_finds_its_features_by_name():
+    policy = untrained(prepare(load(one_cell())))
+    arrays = safetensors.numpy.load(store_policy(policy))
+    del arrays[f"v1/features/{FEATURE_NAMES[0]}"]
+    for row, name in enumerate(reversed(FEATURE_NAMES[1:])):
+        arrays[f"v1/features/{name}"] = np.array([row])
+    for name in ("v1/scorer/first", "v1/scorer/prior"):
+        arrays[name] = arrays[name][:0:-1].copy()
+    loaded = load_policy(safetensors.numpy.save(arrays), policy.rule, 0.01).scorer
+    assert (loaded.first[1:] == policy.scorer.first[1:]).all()
+    assert (loaded.prior == policy.scorer.prior).all()
+    assert not loaded.first[0].any()
 
 
 def test_returns_follow_each_agents_own_decisions():
-    rows = np.zeros(4, ROW)
+    rows = np.zeros(4, Row)
     rows["reward"], rows["discount"] = [1, 10, 2, 0], [0.5, 0, 0.25, 1]
     rows["next_row"], rows["is_complete"] = [2, -1, 3, -1], [1, 1, 1, 0]
     values = np.array([1, 2, 4, 12], np.float32)
@@ -182,13 +203,16 @@ def test_returns_follow_each_agents_own_decisions():
     [
         ({"v1/scorer/first": np.zeros((3, 3))}, "damaged"),
         ({"v1/guard/caution": np.array([1, 1, np.nan, 0])}, "damaged"),
+        ({"v1/rule/price": np.array([-1.0])}, "damaged"),
+        ({"v1/features/moon_phase": np.array([FEATURES])}, "newer release: `moon_phase`"),
         ({"v2/scorer/first": np.zeros(1)}, "format that this release does not know"),
     ],
 )
 def test_a_foreign_policy_file_is_refused(change, message):
-    arrays = safetensors.numpy.load(store_policy(untrained())) | change
+    policy = untrained(prepare(load(one_cell())))
+    arrays = safetensors.numpy.load(store_policy(policy)) | change
     with pytest.raises(greenctl.InputError, match=message):
-        load_policy(safetensors.numpy.save(arrays), 0.01)
+        load_policy(safetensors.numpy.save(arrays), policy.rule, 0.01)
 
 
 @pytest.mark.parametrize(

@@ -25,7 +25,7 @@ from greenctl.studies.packet.learners.paper.training import (
 )
 from greenctl.studies.packet.learners.perceptron import Perceptron
 from greenctl.studies.packet.learners.torch_setup import repeatable, torch_device
-from greenctl.studies.packet.learners.training import TrainingTask
+from greenctl.studies.packet.policies.validator import Task
 from greenctl.studies.packet.report import Training
 from greenctl.support.arrays import Ints
 from greenctl.support.perceptron import Singles
@@ -37,7 +37,7 @@ EXPLORING_SHARE = 0.5
 
 
 def train_paper_dqn(
-    task: TrainingTask, settings: DqnSettings, progress: Progress
+    task: Task, settings: DqnSettings, progress: Progress
 ) -> tuple[PaperPolicy, Training]:
     """Train under `preset: paper`."""
     settings, mdp = with_paper_values(settings), paper_mdp(task, "dqn")

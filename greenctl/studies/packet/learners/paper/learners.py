@@ -5,13 +5,13 @@ from greenctl.studies.packet.learners.paper.dqn import train_paper_dqn
 from greenctl.studies.packet.learners.paper.policy import PaperPolicy
 from greenctl.studies.packet.learners.paper.ppo import train_paper_ppo
 from greenctl.studies.packet.learners.torch_setup import diverged
-from greenctl.studies.packet.learners.training import TrainingTask
+from greenctl.studies.packet.policies.validator import Task
 from greenctl.studies.packet.report import Training
 from greenctl.support.progress import Progress
 
 
 def train_paper(
-    task: TrainingTask, algo: str, settings: PpoSettings | DqnSettings, progress: Progress
+    task: Task, algo: str, settings: PpoSettings | DqnSettings, progress: Progress
 ) -> tuple[PaperPolicy, Training, dict[str, bytes]]:
     """Return the policy, how its training went, and the files that hold it."""
     if isinstance(settings, PpoSettings):

@@ -17,7 +17,7 @@ BARRED = -1e4
 
 @dataclass(frozen=True)
 class PaperMdp:
-    """The joint action is one option from each of H heads: C levels, C zooms and U links."""
+    """The joint action is an option from each of H heads: C levels, C points and U links."""
 
     option_counts: Ints
     """[H]."""
@@ -36,7 +36,7 @@ class PaperMdp:
     def of(cls, initial: InitialState) -> "PaperMdp":
         network, cells = initial.network, initial.sim.cells
         has_link, kinds = network.links.cell >= 0, network.users.type
-        counts = cells["level_count"], cells["zoom_count"], np.maximum(has_link.sum(axis=1), 1)
+        counts = cells["level_count"], cells["point_count"], np.maximum(has_link.sum(axis=1), 1)
         first_sleep_w = np.array([radio.level_w[:2][-1] for radio in network.radios])
         return cls(
             option_counts=np.concatenate(counts),

@@ -70,7 +70,7 @@ def load_paper_policy(
     if not np.array_equal(facts.get("option_counts", mdp.option_counts), mdp.option_counts):
         raise InputError(
             "a policy trained under `preset: paper` fits only a network with the same numbers of "
-            "cells, users, sleep levels, zoom levels and cells in reach of each user"
+            "cells, users, sleep levels, operating points and cells in reach of each user"
         )
     policy = PaperPolicy(mdp, groups.get("weights", {}), bool(np.any(facts.get("samples", 0))))
     if facts.keys() != {"option_counts", "samples"} or not policy.is_sound:

@@ -24,7 +24,7 @@ from greenctl.studies.packet.learners.paper.training import (
 from greenctl.studies.packet.learners.perceptron import Perceptron
 from greenctl.studies.packet.learners.ppo import clipped_loss, generalized_advantages
 from greenctl.studies.packet.learners.torch_setup import repeatable, torch_device
-from greenctl.studies.packet.learners.training import TrainingTask
+from greenctl.studies.packet.policies.validator import Task
 from greenctl.studies.packet.report import Training
 from greenctl.support.arrays import Ints
 from greenctl.support.perceptron import Singles
@@ -32,7 +32,7 @@ from greenctl.support.progress import Progress
 
 
 def train_paper_ppo(
-    task: TrainingTask, settings: PpoSettings, progress: Progress
+    task: Task, settings: PpoSettings, progress: Progress
 ) -> tuple[PaperPolicy, Training]:
     """Train under `preset: paper`."""
     settings, mdp = with_paper_values(settings), paper_mdp(task, "ppo")

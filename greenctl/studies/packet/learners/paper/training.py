@@ -11,8 +11,8 @@ from greenctl.scenario.models.learners import LearnerSettings
 from greenctl.scenario.models.paper import PaperRewards
 from greenctl.studies.packet.kernel.state import BY_SLOT
 from greenctl.studies.packet.learners.paper.mdp import EPISODE_SLOTS, PaperMdp
-from greenctl.studies.packet.learners.training import TrainingTask
 from greenctl.studies.packet.policies.slots import step_slots
+from greenctl.studies.packet.policies.validator import Task
 from greenctl.studies.packet.report import CurvePoint, Training
 from greenctl.studies.packet.simulation.runs import Runs
 from greenctl.studies.packet.simulation.streams import Split
@@ -52,7 +52,7 @@ def with_paper_values(settings: Settings) -> Settings:
     return settings.model_copy(update={key: values[key] for key in unstated & values.keys()})
 
 
-def paper_mdp(task: TrainingTask, algo: str) -> PaperMdp:
+def paper_mdp(task: Task, algo: str) -> PaperMdp:
     """Return the task's decision process, unless one flat network for it would be too large."""
     mdp = PaperMdp.of(task.initial)
     if mdp.offsets.size > MAX_OUTPUTS:
@@ -66,7 +66,7 @@ def paper_mdp(task: TrainingTask, algo: str) -> PaperMdp:
 
 
 def iterate(
-    task: TrainingTask,
+    task: Task,
     mdp: PaperMdp,
     settings: LearnerSettings,
     explore: Callable[[Singles], Ints],
