@@ -24,7 +24,8 @@ _CREATOR = "greenctl"
 _WIDEST, _LONGEST_TEXT, _MOST_COLUMNS = 70, 32_767, 200
 _DATED = {"start", "end", "since", "until"}
 """The report's keys whose text is a date and time."""
-_BOLD, _WRAPPED = Font(bold=True), Alignment(wrap_text=True, vertical="top")
+_BOLD, _TEXT = Font(bold=True), Alignment(horizontal="left", indent=1)
+_WRAPPED = Alignment(horizontal="left", vertical="top", indent=1, wrap_text=True)
 
 
 def check_target(path: Path) -> None:
@@ -69,7 +70,7 @@ def _add_summary(book: Workbook, briefing: Briefing) -> None:
     add(briefing.title, bold=True)
     add(briefing.headline)
     add()
-    add("Result", "Value", "Unit", "Low", "High", bold=True)
+    sheet.append(_headers(sheet, ("Result", "Value", "Unit", "Low", "High"), ("", 0, "", 0, 0)))
     for amount in briefing.amounts:
         ends = (amount.low, amount.high)
         add(amount.label, amount.value, amount.unit, *ends, decimals=amount.decimals)
@@ -93,9 +94,18 @@ def _add(book: Workbook, table: Sheet) -> None:
         sheet.column_dimensions[get_column_letter(at + 1)].width = width
     sheet.freeze_panes = "A2"
     sheet.auto_filter.ref = f"A1:{get_column_letter(len(decimals))}{len(table.rows) + 1}"
-    sheet.append([_cell(sheet, header, None, bold=True) for header in table.decimals])
+    sheet.append(_headers(sheet, table.decimals, table.rows[0]))
     for row in table.rows:
         sheet.append([_cell(sheet, *pair) for pair in zip(row, decimals, strict=True)])
+
+
+def _headers(sheet: Any, headers: Iterable[str], first_row: Sequence[Any]) -> list[Any]:
+    """Return headers that align as the values below them do, clear of the filter's button."""
+    cells = [_cell(sheet, header, None, bold=True) for header in headers]
+    for cell, value in zip(cells, first_row, strict=True):
+        if not isinstance(value, str | None):
+            cell.alignment = Alignment(horizontal="right", indent=2)
+    return cells
 
 
 def _cell(sheet: Any, value: Any, decimals: int | None, bold: bool = False) -> Any:
@@ -107,8 +117,7 @@ def _cell(sheet: Any, value: Any, decimals: int | None, bold: bool = False) -> A
         cell = WriteOnlyCell(sheet, visible(value)[:_LONGEST_TEXT])
         # Otherwise `=...` is a formula and `#N/A` an error, now or once the cell is edited.
         cell.data_type, cell.quotePrefix = "s", value.startswith(("=", "+", "-", "@", "#"))
-        if len(value) > _WIDEST:
-            cell.alignment = _WRAPPED
+        cell.alignment = _WRAPPED if len(value) > _WIDEST else _TEXT
     else:
         cell = WriteOnlyCell(sheet, value)
         cell.number_format = _format(value, decimals or 0)

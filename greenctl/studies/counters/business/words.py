@@ -1,4 +1,4 @@
-"""Phrases that the business case and the proof share."""
+"""Phrases for readers who decide."""
 
 from collections.abc import Iterator, Sequence
 

@@ -11,10 +11,10 @@ from threadpoolctl import threadpool_limits
 from greenctl.scenario.diagnostics import located_in
 from greenctl.scenario.loader import tree_of
 from greenctl.scenario.models.scenario import Scenario
+from greenctl.studies.counters.business.words import few
 from greenctl.studies.counters.calibration import fit as model
 from greenctl.studies.counters.calibration.coefficients import (
     Coefficients,
-    few,
     is_unphysical,
     next_steps,
 )

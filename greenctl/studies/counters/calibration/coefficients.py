@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from greenctl.studies.counters.business.words import few
 from greenctl.studies.counters.calibration import fit as model
 from greenctl.studies.counters.calibration.report import Estimate, RadioFit
 from greenctl.studies.counters.planning.fleet import Fleet
@@ -125,10 +126,6 @@ def _left_open(estimate: Estimate, reason: str) -> Estimate:
 
 def is_unphysical(radio: RadioFit) -> bool:
     return radio.idle_w.undetermined == _UNPHYSICAL
-
-
-def few(names: list[str]) -> str:
-    return ", ".join(map(quoted, names[:3])) + (f" and {len(names) - 3} more" if names[3:] else "")
 
 
 def next_steps(radios: dict[str, RadioFit]) -> Iterator[str]:

@@ -36,6 +36,7 @@ class Meters:
     """These periods start at the counters' period `first`, and each spans `factor` of them."""
     unmatched: list[str]
     """Metered stations without cells."""
+    warnings: list[Problem]
 
     def moved(self, periods: int) -> "Meters":
         """Return the readings as those of so many periods later."""
@@ -59,7 +60,7 @@ def _read(fleet: Fleet, energy: MeasuredEnergy) -> Meters:
     )
     rows = read_rows(energy, layout, zone)
     # A running total says by `cumulative` when it was read.
-    grid = to_grid(rows, zone, not energy.cumulative and marks_ends(energy, layout.time))
+    grid = to_grid(rows, zone, not energy.cumulative and marks_ends(energy, layout.time, rows))
     if grid.clock.zoned != clock.zoned:
         message = "only one of the counters and the energy gives its times with an offset from UTC"
         raise TableError(message, "state `counters.timezone`")
@@ -86,6 +87,10 @@ def _read(fleet: Fleet, energy: MeasuredEnergy) -> Meters:
     power = np.where(inside, power[:, own.clip(0, grid.clock.periods - 1)], np.float32(np.nan))
 
     stations = [fleet.readings.stations.get(name, name) for name in fleet.readings.names]
+    metered, by_case = set(rows.names), {name.casefold(): name for name in rows.names}
+    stations = [
+        name if name in metered else by_case.get(name.casefold(), name) for name in stations
+    ]
     if not columns.station and len(rows.names) == 1:
         stations = rows.names * len(stations)  # One meter for everything.
     with_cells = set(stations)
@@ -102,6 +107,7 @@ def _read(fleet: Fleet, energy: MeasuredEnergy) -> Meters:
         first=first,
         factor=factor,
         unmatched=[name for name in rows.names if name not in with_cells],
+        warnings=[note.problem(("measured_energy", "file")) for note in rows.warnings],
     )
     if energy.unit != "relative":
         _check_unit(fleet, meters, energy.unit, watts)

@@ -6,7 +6,7 @@ from rich.console import Group, RenderableType
 from rich.text import Text
 
 from greenctl.reporting.console import BAD, CAUTION, FAINT, plain, table
-from greenctl.studies.counters.calibration.coefficients import few
+from greenctl.studies.counters.business.words import few
 from greenctl.studies.counters.calibration.report import Calibration, CalibrationReport, Estimate
 from greenctl.support.wording import counted
 

@@ -38,7 +38,7 @@ LEAST_METERED = 0.5
 """The share of a station's changed periods that must have a reading."""
 LEAST_CONTROLS = 2
 """Unchanged stations that are needed where a station changed at all hours."""
-_SPIKE, _OUTLIER_DEVIATIONS, _MOST_PLACEBOS = 3, 6, 200
+_SPIKE, _OUTLIER_DEVIATIONS = 3, 6
 
 
 @dataclass(frozen=True)
@@ -125,17 +125,16 @@ def metered_saving(meters: Meters, draw: Draw, periods: Periods, change: Change)
         return _effect(power[station], columns, in_slot[station], steps, has_own_hours[station])
 
     effects = [effect(station, np.full(len(total), np.nan)) for station in changed.tolist()]
-    placebos = [effect(s, own) for s, own in zip(controls[:_MOST_PLACEBOS], beyond, strict=False)]
+    placebos = [effect(s, own) for s, own in zip(controls, beyond, strict=True)]
     counts = in_slot & steps.is_after
     mean_w = known_mean(power, axis=1)
-    tried = controls[: len(placebos)]
     found_w = np.array(
-        [np.nanmean(p.saving_w[counts[s]]) for p, s in zip(placebos, tried, strict=True)]
+        [np.nanmean(p.saving_w[counts[s]]) for p, s in zip(placebos, controls, strict=True)]
     )
     # What the method finds where nothing changed is its bias. One station has no weather to go by.
-    bias = found_w.sum() / mean_w[tried].sum() if len(tried) >= LEAST_CONTROLS else 0
+    bias = found_w.sum() / mean_w[controls].sum() if len(controls) >= LEAST_CONTROLS else 0
     by_step = np.array([each.saving_w for each in effects]) - bias * mean_w[changed, None]
-    found = (found_w - bias * mean_w[tried]) * counts[tried].sum(axis=1)
+    found = (found_w - bias * mean_w[controls]) * counts[controls].sum(axis=1)
     share = float(np.mean(~np.isnan(by_step[counts[changed]])))
     ci95 = _half_width(effects, placebos, found, periods.days_after) / np.sqrt(share)
     if not len(controls):

@@ -108,6 +108,13 @@ def test_energy_of_other_stations_is_refused(metered):
         fitted(metered([["rru"]], spoil=rename))
 
 
+def test_the_case_of_a_stations_name_does_not_count(metered):
+    def shout(energy):
+        energy["S0"] = energy.pop("s0")
+
+    assert fitted(metered(MIXED, spoil=shout)).stations == len(MIXED)
+
+
 def running_total(lead):
     def spoil(energy):
         for name, readings in energy.items():
