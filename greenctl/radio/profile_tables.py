@@ -16,7 +16,7 @@ from greenctl.tables.read import read_table
 from greenctl.tables.stamps import Stamps, stamps_of
 from greenctl.tables.table import Table
 
-_TIME_HEADER = re.compile(r"(?i)(?<![a-z])(date|time|hour|datetime|timestamp|from)(?![a-z])")
+_TIME_HEADER = re.compile(r"(?i)(?<![a-z])(date|time|hours?|datetime|timestamp|from)(?![a-z])")
 _END_HEADER = re.compile(r"(?i)(?<![a-z])end(ing)?(?![a-z])")
 _TIME_OF_DAY = re.compile(
     r"(?i)(?P<hour>\d\d?)(?:[:h](?P<minute>[0-5]\d)(?::00)?|[.,]0+)? ?(?P<half>[ap]m)?"
@@ -75,6 +75,10 @@ def _time_columns(table: Table, load: str | None) -> list[str]:
 
 def _load_column(table: Table, taken: list[str]) -> str:
     others = [name for name in table.header if name and name not in taken]
+    if table.has("load"):
+        return "load"
+    if not others:
+        raise TableError(f"{table.path} has no column for the load", code="table-column")
     numeric = []
     for name in others:
         with suppress(TableError):

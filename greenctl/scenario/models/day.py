@@ -17,7 +17,7 @@ class ProfileColumns(Section):
     """A time of day, an hour, or a date and time, which may be in several columns. By default the
     columns named for a date, time or hour. Without any, the rows are equal steps from midnight."""
     load: Name | None = None
-    """Any measure of traffic. By default the only other column of numbers."""
+    """Any measure of traffic. By default `load`, or else the only other column of numbers."""
 
 
 class ProfileTable(Section):

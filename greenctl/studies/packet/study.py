@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Mapping
 from typing import TYPE_CHECKING, Any
 
+from greenctl.scenario.day import has_day
 from greenctl.scenario.diagnostics import path_text
 from greenctl.scenario.parts import packet_groups
 from greenctl.study import (
@@ -25,7 +26,6 @@ if TYPE_CHECKING:
     from greenctl.reporting.report import Report
     from greenctl.reporting.saved_run import SavedRun
     from greenctl.scenario.models.scenario import Scenario
-    from greenctl.support.documents import Part
 
 DEADLINE_FACTORS = (0.15, 0.25, 0.5, 0.75, 1, 1.5, 2.5, 5)
 THROUGHPUT_LOSSES_PCT = (5, 10, 20, 30, 45, 60)
@@ -65,8 +65,8 @@ def _deadline_axis(scenario: Scenario) -> tuple[str, dict[float, dict[str, float
 class PacketStudy(Study):
     name = "packet"
     needs = "users whose UE type has `traffic`"
-    policies = ("no-sleep", "wake-on-arrival", "static", "cell-dtx", "tuned")
-    algos = ("ppo", "dqn", "dccn")
+    policies = ("no-sleep", "wake-on-arrival", "static", "cell-dtx", "threshold", "tuned")
+    algos = ("ppo", "dqn", "dccn", "cart")
     baseline = "no-sleep"
     takes_functions = True
     trade_off = TradeOff(
@@ -117,6 +117,11 @@ class PacketStudy(Study):
         adapts = scenario.control.adapt and any(radio.adapt for radio in scenario.radios.values())
         if name == "static" and not adapts:
             return "a radio with `adapt`, and `control.adapt` on"
+        if name in ("threshold", "cart") and not has_day(scenario):
+            return "a `day` with a `profile`, or `counters`"
+        is_paper = name in ("ppo", "dqn") and getattr(scenario.optimizers, name).preset == "paper"
+        if is_paper and has_day(scenario):
+            return "one load for the paper's preset: remove the `day`, or the `preset`"
         return None
 
     def policies_for(self, scenario: Scenario) -> list[str]:
@@ -128,6 +133,10 @@ class PacketStudy(Study):
         from greenctl.studies.packet.checks import check
 
         yield check
+        if has_day(scenario):
+            from greenctl.studies.packet.day.checks import check as check_day
+
+            yield check_day
         if not self.lacks(scenario, "dccn"):
             from greenctl.studies.packet.ris.checks import check as check_surfaces
 
@@ -140,31 +149,32 @@ class PacketStudy(Study):
         return description(describe_packets(scenario), scenario.simulation.seed)
 
     def runner(self) -> Runner:
-        from greenctl.studies.packet import runner
+        from greenctl.studies.packet.day import dispatch
 
-        return runner
+        return dispatch
 
     def report_model(self) -> type[Report]:
         from greenctl.studies.packet.report import PacketReport
 
         return PacketReport
 
-    def plot_data_model(self) -> type[Part]:
-        from greenctl.studies.packet.plot_data import PacketPlotData
+    def plot_data_model(self) -> Any:
+        from greenctl.studies.packet.day.plot_data import PlotData
 
-        return PacketPlotData
+        return PlotData
 
     def text(self, report: Any) -> RenderableType:
-        from greenctl.studies.packet.text import render
+        from greenctl.studies.packet import text
+        from greenctl.studies.packet.day import text as day_text
 
-        return render(report)
+        return (day_text if report.day else text).render(report)
 
     def charts(self) -> Charts:
-        from greenctl.studies.packet.charts import run
+        from greenctl.studies.packet.day import chart_dispatch
 
-        return run
+        return chart_dispatch
 
     def overlays(self) -> Callable[[Mapping[str, tuple[SavedRun, Any]]], Iterator[Chart]]:
-        from greenctl.studies.packet.charts.timelines import overlays
+        from greenctl.studies.packet.day.chart_dispatch import overlays
 
         return overlays

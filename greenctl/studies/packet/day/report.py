@@ -52,7 +52,8 @@ class DayReport(Consumption):
     """Of any one cell."""
     shortest_off_h: float | None = None
     always_off: list[str] | None = None
-    threshold_pct: float | None = None
-    """The load below which the operators' rule switches off, as tuned."""
+    activation_pct: float | None = None
+    """With `threshold`: the tuned loads of the covering cells at which a cell goes off and back."""
+    deactivation_pct: float | None = None
     rules: int | None = None
     """How many rules CART has learned, over all cells."""

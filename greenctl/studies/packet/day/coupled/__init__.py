@@ -1,0 +1,1 @@
+"""The compiled model of coupled loads, on which plans are searched."""
