@@ -69,13 +69,15 @@ def _demand(design: Design, rng: np.random.Generator, day: np.ndarray) -> np.nda
     return load[:, :, None] * rng.lognormal(0, 0.06, (sites, SECTORS, len(BANDS), len(day)))
 
 
-def simulate(design: Design) -> Trial:
+def simulate(design: Design, shut_down: np.ndarray | None = None) -> Trial:
+    """`shut_down` replaces the design's own change, as [site, sector, band, period]."""
     rng, sites, per_day = np.random.default_rng(design.seed), design.sites, 24 * design.per_hour
     day = np.arange((design.days_before + design.days_after) * per_day) / per_day
     demand = _demand(design, rng, day)
     off = np.zeros(demand.shape, dtype=bool)
     in_window = np.isin(np.arange(len(day)) % per_day // design.per_hour, design.hours)
     off[: design.changed_sites, :, 1] = in_window & (day >= design.days_before)
+    off = off if shut_down is None else shut_down
     moved = np.where(off, 0, demand)
     moved[:, :, 0] += off[:, :, 1] * demand[:, :, 1] * SIZES[1] / SIZES[0]
     before, load = demand.clip(0, 1), moved.clip(0, 1)

@@ -3,6 +3,8 @@
 import re
 import shlex
 import shutil
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -24,17 +26,30 @@ def blocks(page, language):
     return re.findall(rf"(?ms)^```{language}\n(.*?)^```", PAGES[page])
 
 
-def commands(page):
-    lines = "".join(blocks(page, "console")).replace("\\\n", " ").splitlines()
-    return [shlex.split(line, comments=True)[2:] for line in lines if line.startswith("$ greenctl")]
+def steps(page):
+    """Yield a page's commands as lists, and its files, which open with their name, as pairs."""
+    for language, block in re.findall(r"(?ms)^```(console|yaml)\n(.*?)^```", PAGES[page]):
+        if language == "console":
+            lines = block.replace("\\\n", " ").splitlines()
+            yield from (shlex.split(line[2:], comments=True) for line in lines if line[:2] == "$ ")
+        elif name := re.match(r"# (\S+\.yaml)\n", block):
+            yield name[1], block
 
 
-@pytest.mark.parametrize("page", [page for page in PAGES if commands(page)])
-def test_a_pages_commands_run_in_order(cli, examples, tmp_path, page):
+@pytest.mark.parametrize("page", [page for page in PAGES if any(steps(page))])
+def test_a_pages_commands_run_in_order(cli, write, examples, tmp_path, page):
     shutil.copytree(examples, tmp_path / "examples")
-    for arguments in commands(page):
-        result = cli(*arguments)
-        assert result.exit_code in (0, 4), f"{shlex.join(arguments)}\n{result.output}"
+    # A tutorial must meet its limits; other pages also show what a miss looks like.
+    statuses = (0,) if "tutorial" in page else (0, 4)
+    for step in steps(page):
+        match step:
+            case ["greenctl", *arguments]:
+                result = cli(*arguments)
+                assert result.exit_code in statuses, f"{shlex.join(step)}\n{result.output}"
+            case ["python", *arguments]:
+                subprocess.run([sys.executable, *arguments], check=True)
+            case tuple((name, content)):
+                write(name, content)
 
 
 @pytest.mark.parametrize("page", PAGES)
