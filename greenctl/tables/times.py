@@ -18,6 +18,12 @@ _WRITTEN = (
 )
 _COMPACT = r"^((?:19|20)\d\d)(0[1-9]|1[0-2])([0-3]\d)(?:[T _.]?([0-2]\d):?(\d\d)?:?(\d\d)?)?"
 _YEAR_MONTH_DAY = r"^(\d{4}) ?[年년] ?(\d\d?) ?[月월] ?(\d\d?) ?[日일]"
+_SPAN = (
+    r"(?<start_h>\d\d?):(?<start>\d\d)(?::00)?(?<mark> ?[-~\u2013] ?)"
+    r"(?<end_h>\d\d?):(?<end>\d\d)(?::00|:59)?$"
+)
+_DATED_END = r"(:\d\d)(?: ?\([A-Z]{3,4}\))?(?: - | ?[~\u2013] ?)\d+[-/.]\d+[-/.]\d+[ T]\d.*$"
+"""Power exchanges write `14.03.2026 13:00 - 14.03.2026 14:00`."""
 _MONTHS = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"]
 _SPREADSHEET_DAYS_TO_1970 = 25569
 _FORMAT_HINT = 'state `time_format`, such as "%d/%m/%Y %H:%M" or "%m/%d/%Y %H:%M"'
@@ -70,7 +76,26 @@ def parse_times(written: pl.Series, time_format: str | None, other_dates: Set[Op
 
 def _tidy(written: pl.Series) -> pl.Series:
     text = written.str.normalize("NFKC").str.replace(_YEAR_MONTH_DAY, "$1-$2-$3 ")
-    return text.str.replace_all(r"\s+", " ").str.strip_chars()
+    return _span_starts(text.str.replace_all(r"\s+", " ").str.strip_chars())
+
+
+def _span_starts(text: pl.Series) -> pl.Series:
+    """Cut spans such as `08:00-09:00` to their start. An offset from UTC looks the same, but it
+    does not move with the clock."""
+    text = text.str.replace(_DATED_END, "$1")
+    parts = text.str.extract_groups(_SPAN).struct.unnest()
+    if parts["end"].has_nulls():
+        return text
+    start, end = (
+        parts[f"{name}_h"].cast(pl.Int64) * 60 + parts[name].cast(pl.Int64)
+        for name in ("start", "end")
+    )
+    # A clock change or a last period may give a few spans another length.
+    alike = np.bincount((end - start).to_numpy() % 1440, minlength=1).max()
+    moves = start.n_unique() > 1 and end.n_unique() > 1 and 2 * alike > len(text)
+    if moves or not parts["mark"].str.ends_with("-").all():
+        return text.str.replace(_SPAN, "${start_h}:${start}")
+    return text
 
 
 def _usual_form(text: pl.Series) -> pl.Series:

@@ -148,6 +148,30 @@ def test_times(column_of, written):
     assert round(utc) == datetime(2026, 3, 14, 13, tzinfo=UTC).timestamp()
 
 
+@pytest.mark.parametrize(
+    ("one", "other", "offsets_h"),
+    [
+        ("22:00-23:00", "23:00-00:00", None),
+        ("22:00 - 23:00", "23:00 - 24:00", None),
+        ("22:00:00~22:15:00", "23:00:00~23:15:00", None),
+        ("22:00:00-22:59:59", "23:00:00-23:59:59", None),
+        ("22:00 - 2026-03-14 23:00", "23:00 (CET) - 2026-03-15 00:00 (CET)", None),
+        ("22:00-05:00", "23:00-05:00", [-5, -5]),
+        ("22:00:00 -05:00", "23:00:00 -04:00", [-5, -4]),
+    ],
+)
+def test_a_span_is_told_from_an_offset(column_of, one, other, offsets_h):
+    times = column_of(f"2026-03-14 {one}", f"2026-03-14 {other}").times("x")
+    assert (times.clock_s % 86400 / 3600).tolist() == [22, 23]
+    assert (None if times.offset_s is None else (times.offset_s / 3600).tolist()) == offsets_h
+
+
+def test_a_span_over_a_clock_change_is_no_offset(column_of):
+    spans = ["00:00-01:00", "01:00-03:00", "03:00-04:00"]
+    times = column_of(*(f"2026-03-29 {span}" for span in spans)).times("x")
+    assert ((times.clock_s % 86400 / 3600).tolist(), times.offset_s) == ([0, 1, 3], None)
+
+
 def test_an_open_order_of_day_and_month_must_be_stated(column_of):
     table = column_of("01/02/2026 00:00", "1/3/2026")
     with pytest.raises(TableError, match=r"row 2.*day or the month first.*time_format"):

@@ -18,7 +18,9 @@ from greenctl.tables.table import Table
 _TIME = r"date|time|period|\bday\b"
 _HOUR = r"^(time|hour|hr|hh|h)( ?(id|of day))?$|(start|begin|end).*(time|hour)"
 _MINUTE = r"^(min|minute|minuto|mm|mi)( ?id)?$"
-_TIME_OF_DAY = re.compile(r"(?i)\d\d?:\d\d(:\d\d(\.\d+)?)?( ?[ap]m)?")
+_TIME_OF_DAY = re.compile(
+    r"(?i)\d\d?:\d\d(:\d\d(\.\d+)?)?( ?[ap]m)?( ?[-~\u2013] ?\d\d?:\d\d(:00)?)?"
+)
 _ORDERS = ("%d/%m/%Y", "%m/%d/%Y")
 
 
