@@ -93,6 +93,7 @@ def _read(fleet: Fleet, energy: MeasuredEnergy) -> Meters:
     ]
     if not columns.station and len(rows.names) == 1:
         stations = rows.names * len(stations)  # One meter for everything.
+    stations = _spelled_as(rows.names, stations)
     with_cells = set(stations)
     matched = [number for number, name in enumerate(rows.names) if name in with_cells]
     if not matched:
@@ -112,6 +113,16 @@ def _read(fleet: Fleet, energy: MeasuredEnergy) -> Meters:
     if energy.unit != "relative":
         _check_unit(fleet, meters, energy.unit, watts)
     return meters
+
+
+def _spelled_as(metered: list[str], stations: list[str]) -> list[str]:
+    """Meters come from another system, which may write the same names in another letter case."""
+    spellings: dict[str, set[str]] = {}
+    for name in set(metered) - set(stations):
+        spellings.setdefault(name.casefold(), set()).add(name)
+    only = {key: names.pop() for key, names in spellings.items() if len(names) == 1}
+    exact = set(metered)
+    return [name if name in exact else only.get(name.casefold(), name) for name in stations]
 
 
 def _per_period(readings: NDArray, names: list[str], energy: MeasuredEnergy) -> NDArray:
