@@ -138,6 +138,7 @@ def test_sectors_and_bands_give_covering_cells_however_they_are_written(draft, w
     ("header", "row"),
     [
         ("Date,Hour,Cell,PRB %", "{t:%Y-%m-%d},{hour_ending},c{id},{pct}"),
+        ("Date,Period,Cell,PRB %", "{t:%Y-%m-%d},{t:%H:%M}-{end:%H:%M},c{id},{pct}"),
         ("Year,Month,Day,Hour,Cell,PRB %", "{t.year},{t.month},{t.day},{t.hour},c{id},{pct}"),
         ("Time,Cell,LTE DL PRB (%),NR DL PRB (%)", ISO + ",c{id},{lte},{nr}"),
     ],
@@ -161,8 +162,16 @@ def test_the_exports_own_values_are_used(cli, draft):
         (2, "b3"),
     ]
     assert readings.uplink_load[0, 0] == pytest.approx(0.87)
-    assert {guess.kind for guess in inventory.assumed} == {"watts", "sleep_table", "covered_by"}
+    assert {guess.kind for guess in inventory.assumed} == {"watts", "covered_by"}
     assert cli("validate", "mine.yaml", "--strict").exit_code == 1
+
+
+def test_layers_are_muted_only_where_the_export_gives_them(draft, write):
+    scenario = draft(write("pm.csv", export("Time,Cell,MIMO,PRB %", ISO + ",c{id},2T2R,{pct}")))
+    assert (scenario.counters.cell.layers, scenario.counters.assumed) == (
+        2,
+        ["watts", "sleep_table"],
+    )
 
 
 def test_widths_come_from_the_prbs_available_beside_a_share(draft):

@@ -1,10 +1,13 @@
+from datetime import datetime, timedelta
 from pathlib import Path
 
 import numpy as np
+import openpyxl
 import polars as pl
 import pytest
 
 import greenctl
+from benchmarks.performance_files import performance_file
 from greenctl.studies.counters.ingest.readings import read_counters
 from greenctl.support.problems import InputError
 
@@ -34,6 +37,31 @@ def test_every_form_of_an_export_gives_the_same_report(scenario, name):
     assert export["blank_periods"] == 23
     assert export["repeated_rows"] == (40 if name == "shuffled.csv" else 0)
     assert (export["unsorted_rows"] > 0) == (name == "shuffled.csv")
+
+
+@pytest.mark.parametrize(("dialect", "listed"), [("32.435", True), ("28.532", False)])
+def test_the_export_as_performance_files_gives_the_same_report(scenario, write, dialect, listed):
+    clean = pl.read_csv(EXPORTS / "clean.csv", infer_schema=False)
+    for (start,), period in clean.group_by(COLUMNS["time"], maintain_order=True):
+        end = datetime.fromisoformat(start) + timedelta(hours=1)
+        cells = {f"NRCellDU={cell}": [load or "NIL"] for _, cell, load in period.rows()}
+        text = performance_file("S", end.isoformat(), ["load"], cells, dialect, listed, 3600)
+        write(f"pm/A{end:%Y%m%d.%H%M}.xml", text)
+
+    def report(**stated):
+        path = scenario("", stated | {"load_unit": "percent"})
+        return greenctl.evaluate(path, "night").to_dict() | {"timing": None}
+
+    assert report(file="pm") == report(file=str(EXPORTS / "clean.csv"), columns=COLUMNS)
+
+
+def test_a_workbooks_hidden_rows_are_a_warning(cli, scenario, table_of, tmp_path):
+    book = openpyxl.Workbook()
+    for line in table_of({"a": FLAT}).splitlines():
+        book.active.append(line.split(","))
+    book.active.row_dimensions[5].hidden = True
+    book.save(tmp_path / "load.xlsx")
+    assert "1 row hidden" in cli("validate", scenario("", {"file": "load.xlsx"})).stdout
 
 
 def test_a_folder_of_csv_and_parquet_is_one_table(scenario, daily_loads, table_of, write):

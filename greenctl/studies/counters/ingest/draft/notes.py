@@ -50,8 +50,8 @@ def draft_notes(
             f"No carrier can be shut down yet. In {inventory_file}, fill in `covered_by` for those"
             " whose traffic other cells can take."
         )
-    if not proposal.layers:
-        yield "The export gives no antennas, so the draft mutes no MIMO layers."
+    if not proposal.mutes_layers:
+        yield "No MIMO layers are muted. If your radios can, a comment in the draft says how."
     yield ""
 
 
@@ -87,7 +87,7 @@ def _assumptions(survey: Survey, proposal: Proposal) -> Iterator[str]:
         if "width_assumed" in entry.keys and proposal.covered_by
     ]:
         yield f"the width of {listed(widths)}"
-    if max(proposal.layers.values(), default=1) > 1:
+    if proposal.mutes_layers:
         yield "the radios can mute MIMO layers"
     if proposal.covered_by:
         pairs = (f"{quoted(band)} by {listed(low)}" for band, low in proposal.covered_by.items())

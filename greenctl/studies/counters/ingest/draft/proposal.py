@@ -35,6 +35,11 @@ class Proposal:
     from_names: list[str]
     """What was read out of the cells' names."""
 
+    @property
+    def mutes_layers(self) -> bool:
+        """No export shows that radios can, and it slows every user, so shutdowns come first."""
+        return max(self.layers.values(), default=1) > 1 and not self.covered_by
+
 
 def propose(survey: Survey, readings: Readings) -> Proposal:
     names = readings.names

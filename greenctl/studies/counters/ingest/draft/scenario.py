@@ -44,7 +44,7 @@ sleep_tables:
     states: [{dl_slots: 0}, {dl_slots: 1}]
 """
 _NO_SLEEP_TABLE = """\
-# If your radios can mute MIMO layers, add this, and `layers: 4, sleep_table: layer` under `cell`:
+# If your radios can mute MIMO layers, add this, and `sleep_table: layer` and `layers` under `cell`:
 # sleep_tables: {layer: {period_slots: 1, states: [{dl_slots: 0}, {dl_slots: 1}]}}
 """
 _EXAMPLES = {
@@ -77,15 +77,11 @@ def draft_scenario(export: Path, scenario_file: Path, choices: Choices) -> Draft
         bands="\n".join(
             f"  {_yaml(n)}: {_yaml(entry.keys)}" for n, entry in proposal.entries.items()
         ),
-        sleep_table=_SLEEP_TABLE if _mutes_layers(proposal) else _NO_SLEEP_TABLE,
+        sleep_table=_SLEEP_TABLE if proposal.mutes_layers else _NO_SLEEP_TABLE,
         counters="\n".join(f"  {line}" for line in counters),
     )
     files = {scenario_file: text.encode(), inventory_file: _inventory(readings.names, proposal)}
     return Draft(files, list(draft_notes(survey, readings, proposal, inventory_file)))
-
-
-def _mutes_layers(proposal: Proposal) -> bool:
-    return max(proposal.layers.values(), default=1) > 1
 
 
 def _counters(
@@ -109,7 +105,7 @@ def _counters(
         if key not in keys:
             yield f"{f'# {key}: {example}':<34}# {meaning}"
     cell: dict[str, Any] = {"band": Counter(proposal.band_of.values()).most_common(1)[0][0]}
-    cell |= {"radio": _RADIO} | ({"sleep_table": "layer"} if _mutes_layers(proposal) else {})
+    cell |= {"radio": _RADIO} | ({"sleep_table": "layer"} if proposal.mutes_layers else {})
     if proposal.layers:
         cell["layers"] = min(proposal.layers.values())
     yield f"cell: {_yaml(cell)}"
@@ -122,8 +118,8 @@ def _counters(
     assumed = {
         "watts": True,
         "load_unit": survey.measures.is_unit_assumed,
-        "layers": _mutes_layers(proposal) and len(proposal.layers) < len(readings.names),
-        "sleep_table": _mutes_layers(proposal),
+        "layers": proposal.mutes_layers and len(proposal.layers) < len(readings.names),
+        "sleep_table": proposal.mutes_layers,
         "covered_by": proposal.covered_by,
         "blank": proposal.gaps,
     }
