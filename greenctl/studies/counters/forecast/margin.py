@@ -14,11 +14,9 @@ _LARGEST_MARGIN = 16.0
 _BISECTIONS = 8
 _BEYOND_WORST = 1.2
 """Where no period may be short, later days must be allowed a worse one than training had."""
-_EXCESSES_PER_SHORTFALL = 4
-"""Steps are coarse, so most loads above the forecast still fit."""
 _MOST_EXCESSES = 10
 """Times the limit."""
-_TELLING_SHORTFALLS = 20
+_TELLING_SHORTFALLS = 10
 """The more short periods that training days may have, the less the usual tail counts."""
 
 
@@ -40,10 +38,10 @@ def least_margin(
     later = (readings.clock.periods - readings.holdout_start) / decided.any(axis=0).sum()
     # Where steps are coarse any margin may pass, so it also stays a high quantile of the errors.
     share = allowed_share(limit, known, known * later)
-    evidence = 1 + share * known / _TELLING_SHORTFALLS
+    evidence = 1 + (share * known / _TELLING_SHORTFALLS) ** 2
     low = max(
         float(np.quantile(errors[decided], max(1 - _MOST_EXCESSES * limit, 0.5))),
-        _usual_quantile(_EXCESSES_PER_SHORTFALL * share * evidence),
+        _usual_quantile(share * evidence),
     )
     low, high, found = min(low, _LARGEST_MARGIN), _LARGEST_MARGIN, None
     for turn in range(_BISECTIONS + 1):

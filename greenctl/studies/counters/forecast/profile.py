@@ -56,7 +56,10 @@ class Profiles:
         # A change in traffic scales the whole day, so a quiet hour moves less than a busy one.
         shape = centre / (known_mean(centre, axis=1)[:, None] + 0.01)
         before, after = (usual[:, kind, (time + n) % clock.per_day] for n in (-hour, hour))
-        spread = np.sqrt(time_spread * cell_spread * (1 + 1 / np.maximum(days, 0.5)))
+        # Few days leave both the mean and the variance unsure, as in Student's t.
+        all_days = np.maximum(self._seen / clock.per_day, 1.5)[:, None, None]
+        unsure = (1 + 1 / np.maximum(days, 0.5)) * all_days / (all_days - 1)
+        spread = np.sqrt(time_spread * cell_spread * unsure.astype(np.float32))
         columns = (
             centre,
             _mean(off_by) * shape,
