@@ -1,5 +1,5 @@
 # yaml-language-server: $schema=../schemas/scenario.schema.json
-# Two weeks of synthetic PRB load from 21 cells, turned into a sleep schedule.
+# Two weeks of synthetic PRB load from 21 cells, turned into a standing sleep plan.
 version: 1
 name: fleet-counters
 
@@ -41,8 +41,9 @@ tests:
     expect:
       qos.shortfall_pct: {equals: 0}
       backtest.shutdown_pct: {min: 1}
-  cart keeps the limit and saves most of what it could:
+  the standing plan keeps the limit and saves half of what it could:
     algo: cart
     expect:
       qos.met: {equals: true}
-      backtest.share_of_foresight_pct: {min: 70}
+      backtest.share_of_foresight_pct: {min: 50}
+      live.backtest.share_of_foresight_pct: {min: 80}

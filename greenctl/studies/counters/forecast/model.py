@@ -20,7 +20,7 @@ from greenctl.support.trees import export_tree
 Kind = Literal["tree", "boosting"]
 TREE_FEATURES = (*FEATURES, "centre", "peak_over_centre", "last_over_centre")
 _PEAK, _LAST = FEATURES.index("profile_peak"), FEATURES.index("last")
-_PROFILE_LEAF_ROWS = 2500
+_PROFILE_LEAF_ROWS = 5000
 _PRIOR_DAYS = 4
 """The days' worth of evidence that deviations from the usual day do not last."""
 _LEAST_SPREAD = 0.003

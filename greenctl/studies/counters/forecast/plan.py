@@ -16,7 +16,7 @@ from greenctl.studies.counters.planning.scoring import SHORT, score_plan
 from greenctl.studies.counters.planning.slots import Slots
 from greenctl.studies.counters.planning.standing import standing_plan
 
-_HOURLY_GAIN, _DAILY_GAIN = 1.0, 0.3
+_HOURLY_GAIN, _DAILY_GAIN = 1.0, 0.5
 """How much the margin's logarithm grows when a whole day's allowance has been overspent."""
 _LEAST_ALLOWANCE = 20
 """In short periods, so that one or two do not swing a small fleet's margin."""

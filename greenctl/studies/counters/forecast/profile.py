@@ -20,7 +20,8 @@ _KEPT_PER_DAY = np.float32(0.5 ** (1 / 14))
 _NEIGHBOUR_DAYS, _OTHER_KIND_DAYS = 2, 0.2
 """The days' worth of weight that the hours around, and the other kind of day, have in a mean."""
 _PRIOR_VARIANCE, _PRIOR_READINGS = 0.06**2, 2
-_LEAST_VARIANCE = 1e-4
+_LEAST_VARIANCE = 5e-4
+"""Quiet cells' errors have the longest tails, which their variance does not show."""
 _STALE_H = 72
 
 

@@ -7,10 +7,12 @@ from sklearn.ensemble import HistGradientBoostingRegressor
 
 import greenctl
 from greenctl.studies.counters.forecast import model as forecast_model
-from greenctl.studies.counters.forecast.plan import run_forecast
+from greenctl.studies.counters.forecast.forms import Forms
 from greenctl.studies.counters.forecast.training import train
 from greenctl.studies.counters.planning.baselines import Baselines
-from greenctl.studies.counters.planning.fleet import OFF, compile_fleet
+from greenctl.studies.counters.planning.fleet import compile_fleet
+from greenctl.studies.counters.planning.hardware import OFF
+from greenctl.studies.counters.planning.routines import Routines
 from greenctl.studies.counters.plot_data import CounterPlotData
 from greenctl.support.problems import InputError
 from greenctl.support.progress import silent
@@ -20,23 +22,38 @@ COLUMNS = {"time": "time", "cell": "cell", "load": "load", "users": "users", "vo
 
 
 @pytest.mark.parametrize(
-    ("model", "cut"), [("tree", 0), ("tree", 37), ("tree", 96), ("boosting", 37)]
+    ("model", "cut", "blank", "zero"),
+    [
+        ("tree", 0, "unknown", "unknown"),
+        ("boosting", 37, "unknown", "idle"),
+        ("tree", 96, "unknown", "off"),
+        ("tree", 37, "off", "off"),
+        ("tree", 96, "off", "idle"),
+        ("tree", 110, "off", "unknown"),
+    ],
 )
-def test_no_decision_changes_when_later_data_changes(scenario, daily_loads, table_of, model, cut):
+def test_no_decision_changes_when_later_data_changes(
+    scenario, daily_loads, table_of, model, cut, blank, zero
+):
     def decisions(loads):
         users, volume = ({c: v**power * 50 for c, v in loads.items()} for power in (0.8, 1.1))
         export = table_of(loads, 15, users=users, volume=volume)
         stated = {"columns": COLUMNS, "holdout_days": 2, "load_unit": "peak"}
-        path = scenario(export, stated, cells={"c01": BOOSTER})
+        path = scenario(export, stated | {"blank": blank, "zero": zero}, cells={"c01": BOOSTER})
         fleet = compile_fleet(greenctl.load(path, set={"optimizers.cart.model": model}))
-        policy, baselines = train(fleet, silent).policy, Baselines(fleet)
-        plans = [baselines.plan(name) for name in ("night", "threshold", "tuned-threshold")]
-        return policy, [run_forecast(fleet, policy, ahead).plan for ahead in (True, False)] + plans
+        routines, baselines = Routines(fleet), Baselines(fleet)
+        policy = train(fleet, routines, silent)[0]
+        forms = Forms(fleet, routines, policy)
+        plans = [forms.held_out(form).plan for form in ("day-ahead", "live", "standing")]
+        return policy, plans + [
+            baselines.plan(n) for n in ("night", "threshold", "tuned-threshold")
+        ]
 
-    loads, first = daily_loads(5, 6, 96), 4 * 96 + cut
+    loads, first, rng = daily_loads(5, 6, 96), 4 * 96 + cut, np.random.default_rng(0)
     policy, plans = decisions(loads)
     for load in loads.values():
-        load[first:] = np.random.default_rng(0).choice([0.0, 2.0, np.nan], len(load) - first)
+        load[first:] = rng.choice([0.0, 2.0, 2.0, np.nan], len(load)).repeat(8)[first : len(load)]
+    loads["c01"][first:] = 0.5  # A shutdown that does harm is the one thing that is taken back.
     same_policy, changed = decisions(loads)
 
     assert same_policy == policy
@@ -44,7 +61,8 @@ def test_no_decision_changes_when_later_data_changes(scenario, daily_loads, tabl
         np.testing.assert_array_equal(before[:, : cut + 1], after[:, : cut + 1])
     day_end = (cut // 96 + 1) * 96
     np.testing.assert_array_equal(plans[0][:, :day_end], changed[0][:, :day_end])
-    assert (plans[1] == OFF).any()
+    np.testing.assert_array_equal(plans[2], changed[2])
+    assert all((plan == OFF).any() for plan in plans[:3])
     assert (plans[1] != changed[1]).any()
 
 
@@ -52,7 +70,7 @@ def test_the_limit_holds_when_days_get_noisier_than_in_training(scenario, daily_
     loads, rng = daily_loads(100, 9), np.random.default_rng(2)
     for load in loads.values():
         load[-96:] = (load[-96:] * rng.lognormal(0, 0.12, 96)).clip(0, 1)
-    report = greenctl.optimize(scenario(loads, {"holdout_days": 4}), "cart")
+    report = greenctl.optimize(scenario(loads, {"holdout_days": 4, "plan": "live"}), "cart")
     assert report.qos.shortfall_pct <= 1.1
     assert report.backtest.share_of_foresight_pct > 70
 
@@ -118,17 +136,19 @@ def test_saved_boosted_trees_predict_as_scikit_learn_does(monkeypatch):
     monkeypatch.setattr(
         HistGradientBoostingRegressor, "fit", lambda *a: fitted.append(a[0]) or fit(*a)
     )
-    inputs = rng.random((1500, len(forecast_model.TREE_FEATURES)), dtype=np.float32)
-    start, trees = forecast_model._boost(inputs, 0.1 + inputs[:, 3] * rng.random(1500), 0)
-    copied = np.exp(start + forecast_model._sum_of(trees, inputs))
+    names = forecast_model.TREE_FEATURES
+    inputs = rng.random((1500, len(names)), dtype=np.float32)
+    start, trees = forecast_model._boost(inputs, names, 0.1 + inputs[:, 3] * rng.random(1500), 0)
+    copied = np.exp(start + forecast_model._sum_of(trees, inputs, names))
     np.testing.assert_allclose(copied, fitted[0].predict(inputs))
     assert np.ptp(copied) > 0.2
 
 
 def test_real_counters(shared):
     report = greenctl.optimize(shared / "scenarios/fleet-counters.yaml", "cart")
-    assert report.qos.met
-    assert report.backtest.share_of_foresight_pct >= 78
+    for form, least_pct in ((report, 70), (report.day_ahead, 77), (report.live, 80)):
+        assert form.qos.met
+        assert form.backtest.share_of_foresight_pct >= least_pct
     assert (len(report.cells), len(report.held_out.unscored_cells)) == (666, 296)
 
 
@@ -140,8 +160,8 @@ def test_real_activity(shared):
         "counters.holdout_days": 14,
     }
     report = greenctl.optimize(shared / "scenarios/fleet-counters.yaml", "cart", set=changes)
-    assert report.qos.met
-    assert report.backtest.share_of_foresight_pct >= 88
+    assert all(form.qos.met for form in (report, report.day_ahead, report.live))
+    assert report.live.backtest.share_of_foresight_pct >= 88
 
 
 def scheduled_capacity(folder):
@@ -151,7 +171,9 @@ def scheduled_capacity(folder):
     return rows.filter(pl.col("from") <= noon, pl.col("until") > noon)["capacity_pct"].mean()
 
 
-def test_holidays_do_not_lower_the_next_working_days_schedule(scenario, daily_loads, tmp_path):
+def test_a_coming_holiday_lowers_the_schedule_and_a_past_one_does_not(
+    scenario, daily_loads, tmp_path
+):
     def planned(name, quiet_days, holidays=()):
         loads = daily_loads(30, 25)
         for load in loads.values():
@@ -161,8 +183,8 @@ def test_holidays_do_not_lower_the_next_working_days_schedule(scenario, daily_lo
         return scheduled_capacity(tmp_path / name)
 
     usual = planned("usual", [])
-    assert planned("unstated", [18]) < usual - 10
-    assert planned("stated", [18], ["2026-06-19"]) == pytest.approx(usual, abs=3)
+    assert planned("past", [18]) > usual - 3
+    assert planned("coming", [], ["2026-06-26"]) < usual - 10
 
 
 def test_a_schedule_is_as_careful_as_its_backtest_asks(scenario, daily_loads, table_of, tmp_path):

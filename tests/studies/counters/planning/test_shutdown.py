@@ -6,9 +6,10 @@ from hypothesis import strategies as st
 
 import greenctl
 from greenctl.studies.counters.planning.baselines import Baselines
-from greenctl.studies.counters.planning.fleet import OFF, compile_fleet
+from greenctl.studies.counters.planning.fleet import compile_fleet
+from greenctl.studies.counters.planning.hardware import OFF
 from greenctl.studies.counters.planning.planner import Planner
-from greenctl.studies.counters.planning.scoring import SHORT, score_plan
+from greenctl.studies.counters.planning.scoring import SHORT, measured_need, score_plan
 
 MACRO = {"band": "wide", "radio": "plain"}
 
@@ -125,7 +126,7 @@ def test_any_plan_is_enough_for_its_own_forecast_and_keeps_the_dwell_time(scenar
     def check(seed, dwell):
         load = np.random.default_rng(seed).beta(0.7, 2, (4, 48)).astype(np.float32)
         fleet.readings.load[:] = load
-        plan = Planner(fleet, 0, dwell).plan(load)
+        plan = Planner(fleet, dwell).plan(measured_need(fleet, 0, 48))
         assert not (score_plan(fleet, plan, 0).verdict == SHORT).any()
         for cell, steps in enumerate(plan):
             changes = np.flatnonzero(np.diff(steps)) + 1
