@@ -4,6 +4,7 @@ import logging
 import os
 import subprocess
 import sys
+import time
 from importlib import import_module
 from pathlib import Path
 
@@ -34,10 +35,11 @@ def main(topics: list[str]) -> int:
     # The peers and we get one thread each. This must come before numpy is imported.
     os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1", MKL_NUM_THREADS="1")
     logging.getLogger("greenctl").setLevel(logging.ERROR)
-    missed = False
+    missed, started = False, time.perf_counter()
     for result in import_module(f"benchmarks.{topics[0]}").run():
         print(_line(result), flush=True)
         missed |= not result.met
+    print(f"  (the topic took {time.perf_counter() - started:.0f} s)")
     return int(missed)
 
 

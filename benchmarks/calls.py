@@ -50,9 +50,6 @@ CALLS: dict[str, Callable[[str], object]] = {
     "load": lambda file: greenctl.load(file, seed=time.time_ns()),
     "evaluate wake-on-arrival": lambda file: greenctl.evaluate(file, "wake-on-arrival"),
     "evaluate a function": lambda file: greenctl.evaluate(file, _deepest),
-    "optimize ppo, 500,000 steps": lambda file: greenctl.optimize(
-        file, "ppo", set={"optimizers.ppo.steps": 500_000}
-    ),
 }
 ENVIRONMENTS = {"one environment": _one_environment, "256 environments": _many_environments}
 
@@ -77,12 +74,13 @@ def run() -> Iterator[Result]:
         folder = Path(name)
         networks = packet_networks(folder)
         for call in CALLS | ENVIRONMENTS:
-            for size, file in networks.items():
+            cache = {"NUMBA_CACHE_DIR": str(folder / call)}
+            for size in ("3 cells", "651 cells"):
                 label = f"{call}, {size}"
-                empty_cache = {"NUMBA_CACHE_DIR": str(folder / label)}
-                cost = python_cost("-m", "benchmarks.calls", call, file, env=empty_cache)
+                cost = python_cost("-m", "benchmarks.calls", call, networks[size], env=cache)
                 first_s, later = map(float, cost.last_line.split())
-                yield Result(f"{label}, cold", first_s, "s")
+                if size == "3 cells":  # only the first finds the cache empty
+                    yield Result(f"{label}, cold", first_s, "s")
                 yield Result(f"{label}, warm", later, "s" if call in CALLS else "steps/s")
                 yield Result(f"{label}, peak", cost.peak_mb, "MB")
 

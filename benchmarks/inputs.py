@@ -1,6 +1,5 @@
 """Inputs of ten times the usual size or more. No default was chosen on them."""
 
-import shutil
 from pathlib import Path
 
 import numpy as np
@@ -8,6 +7,7 @@ import polars as pl
 
 from benchmarks.measure import EXAMPLES
 from examples.data.make_fleet_data import OVERHEAD_W, RADIOS, loads, times
+from examples.data.make_trial_data import Design, simulate, write
 
 DAYS, PER_DAY = 28, 96
 USERS_PER_CELL = 100
@@ -32,10 +32,12 @@ def packet_networks(folder: Path) -> dict[str, Path]:
     }
 
 
-def copies_of_examples(folder: Path, count: int) -> Path:
-    for number in range(count):
-        shutil.copytree(EXAMPLES, folder / "copies" / str(number))
-    return folder / "copies"
+def trial(folder: Path, sites: int) -> Path:
+    """Write a trial in which half of the sites change, and its scenario."""
+    write(simulate(Design(sites=sites, changed_sites=sites // 2)), folder)
+    changes = "counters: {file: synthetic-trial-counters.csv.gz}\n"
+    changes += "measured_energy: {file: synthetic-trial-energy.csv.gz}"
+    return extending(folder, "fleet-trial", changes)
 
 
 def counters(folder: Path, cells: int, metered: bool = False) -> Path:

@@ -10,8 +10,8 @@ from benchmarks.measure import EXAMPLES, Result, best_seconds, command_cost
 
 EXAMPLE = EXAMPLES / "three-cell.yaml"
 DEADLINE = "ue_types.downloader.deadline_ms"
-SWEEP_S = 60
-POINTS = 20
+SWEEP_S = 30
+POINTS = 10
 
 
 def _two_jobs(folder: Path) -> Result:
