@@ -13,6 +13,8 @@ from benchmarks.measure import Result
 TOPICS = sorted(
     path.stem for path in Path(__file__).parent.glob("*.py") if "\ndef run(" in path.read_text()
 )
+RESULT_TOPICS = {"daily_job", "learners", "tr38901", "verification"}
+"""These measure what is achieved, and not how fast. They run only when they are named."""
 
 
 def _line(result: Result) -> str:
@@ -30,7 +32,8 @@ def main(topics: list[str]) -> int:
     if len(topics) != 1:
         # A process each, so that no topic inherits another's memory or imports.
         command = [sys.executable, "-m", "benchmarks"]
-        return max(subprocess.call([*command, topic]) for topic in topics or TOPICS)
+        chosen = topics or [topic for topic in TOPICS if topic not in RESULT_TOPICS]
+        return max(subprocess.call([*command, topic]) for topic in chosen)
     print(topics[0], flush=True)
     # The peers and we get one thread each. This must come before numpy is imported.
     os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1", MKL_NUM_THREADS="1")
