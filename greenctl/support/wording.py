@@ -31,8 +31,9 @@ def quoted(text: object) -> str:
 
 def listed(names: Collection[object]) -> str:
     """Return the first few names, and how many more there are."""
-    more = f" and {len(names) - _MOST_LISTED} more" if len(names) > _MOST_LISTED else ""
-    return ", ".join(map(quoted, islice(names, _MOST_LISTED))) + more
+    most = _MOST_LISTED + (len(names) == _MOST_LISTED + 1)
+    more = f" and {len(names) - most} more" if len(names) > most else ""
+    return ", ".join(map(quoted, islice(names, most))) + more
 
 
 def counted(count: int, noun: str) -> str:

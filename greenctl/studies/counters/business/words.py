@@ -7,6 +7,7 @@ from greenctl.scenario.models.tariff import Tariff
 
 def few(names: Sequence[str], most: int = 3) -> str:
     """Return the first names as plain text, and how many more there are."""
+    most += len(names) == most + 1
     return ", ".join(names[:most]) + (f" and {len(names) - most:,} more" if names[most:] else "")
 
 

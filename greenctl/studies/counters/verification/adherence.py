@@ -9,7 +9,7 @@ from greenctl.reporting.saved_run import SavedRun
 from greenctl.studies.counters.planning.fleet import Fleet
 from greenctl.studies.counters.planning.windows import WINDOWS, read_windows
 from greenctl.studies.counters.report import CounterReport
-from greenctl.studies.counters.verification.changes import Change
+from greenctl.studies.counters.verification.changes import Change, sites_of
 from greenctl.studies.counters.verification.periods import Periods, ratio
 from greenctl.studies.counters.verification.report import Adherence
 from greenctl.support.problems import InputError
@@ -56,8 +56,14 @@ def adherence(fleet: Fleet, planned: Planned, asleep: NDArray, change: Change) -
     shows_modes = bool(fleet.readings.saving_modes)
     visible = (planned.off | planned.lowered & shows_modes) & ~np.isnan(asleep)
     kept = (visible & np.where(planned.off, asleep >= 0.5, asleep > 0)).sum(axis=1)
+    in_plan = (planned.off | planned.lowered).any(axis=1)
+    # A pilot changes some of the plan's sites, and leaves the others as they were.
+    sites = np.array([sites_of(fleet).get(name, "") for name in fleet.names])
+    is_missed = (kept < FOLLOWED * visible.sum(axis=1)) & in_plan[change.cells].any()
+    left_out = np.setdiff1d(sites[is_missed], ["", *sites[change.cells]])
+    in_plan &= ~np.isin(sites, left_out)
+    visible, kept = visible & in_plan[:, None], kept * in_plan
     shares = ratio(kept, visible.sum(axis=1))
-    in_plan = (planned.off | planned.lowered).sum(axis=1) > 0
     missed = {
         fleet.names[cell]: 100 * float(shares[cell])
         for cell in sorted(np.flatnonzero(shares < FOLLOWED), key=lambda cell: shares[cell])
@@ -68,7 +74,18 @@ def adherence(fleet: Fleet, planned: Planned, asleep: NDArray, change: Change) -
         followed=not missed and not unplanned if is_seen or unplanned else None,
         followed_pct=100 * kept.sum() / visible.sum() if is_seen else None,
         cells=int(np.count_nonzero(in_plan)),
+        sites=len(set(sites[in_plan]) - {""}),
+        sites_left_out=left_out.tolist(),
         missed_cells=missed,
         unplanned_cells=unplanned,
         unseen_cells=[fleet.names[cell] for cell in np.flatnonzero(in_plan & np.isnan(shares))],
     )
+
+
+def forecast_kwh_per_year(fleet: Fleet, planned: Planned, kept: Adherence) -> float | None:
+    """Return what the windows were to save in the export's cells, at the sites that took part."""
+    report, sites, left_out = planned.report, sites_of(fleet), set(kept.sites_left_out)
+    whole = (report.standing or report).backtest.saved_kwh_per_year
+    by_cell = {name: cell.saved_kwh_per_year or 0 for name, cell in report.cells.items()}
+    part = sum(by_cell.get(name, 0) for name in fleet.names if sites.get(name) not in left_out)
+    return whole and whole * part / (sum(by_cell.values()) or 1)

@@ -15,6 +15,10 @@ class Adherence(Part):
     followed_pct: float | None = None
     """Of the planned time that the export can show."""
     cells: int
+    sites: int
+    """Those of the plan that took part, as far as the cells' sites are known."""
+    sites_left_out: list[str]
+    """Sites of the plan at which nothing changed. No other field here counts them."""
     missed_cells: dict[str, float]
     """With the percentage of their planned time that they kept."""
     unplanned_cells: list[str]
@@ -77,7 +81,7 @@ class Verification(Part):
     modelled_kwh: float | None = None
     """What the counters and the scenario's radios give for the same change."""
     forecast_kwh: float | None = None
-    """What the saved plan's windows were forecast to save in as many days."""
+    """What the plan's windows were forecast to save in as many days, where they were tried."""
     before_after_kwh: float | None = None
     """The changed sites' meters with no correction, which traffic and weather distort."""
     control_sites: int | None = None

@@ -81,6 +81,8 @@ def plan_words(plan: Adherence) -> str:
     if plan.followed is None:
         return "The export cannot show whether the plan was followed."
     parts = [f"The plan was {'followed' if plan.followed else 'not followed'}"]
+    if plan.sites_left_out:
+        parts[0] += f" at the {counted(plan.sites, 'site')} that took it up"
     if plan.followed_pct is not None:
         parts[0] += f": {plan.followed_pct:.0f}% of its hours were kept"
     for names, words in (
@@ -90,7 +92,8 @@ def plan_words(plan: Adherence) -> str:
     ):
         if names:
             parts.append(f"{len(names):,} of the cells {words} ({few(names, 2)})")
-    return "; ".join(parts) + "."
+    rest = f" Nothing changed at {few(plan.sites_left_out)}, which the forecast leaves out."
+    return "; ".join(parts) + "." + rest * bool(plan.sites_left_out)
 
 
 def change_words(result: Verification) -> str:

@@ -13,7 +13,12 @@ from greenctl.reporting.outcome import Outcome
 from greenctl.reporting.report import Qos, Timing
 from greenctl.scenario.models.scenario import Scenario
 from greenctl.studies.counters.planning.fleet import Fleet, compile_fleet
-from greenctl.studies.counters.verification.adherence import Planned, adherence, planned_periods
+from greenctl.studies.counters.verification.adherence import (
+    Planned,
+    adherence,
+    forecast_kwh_per_year,
+    planned_periods,
+)
 from greenctl.studies.counters.verification.changes import (
     Change,
     asleep_share,
@@ -75,8 +80,7 @@ def verify(scenario: Scenario, trial: Trial) -> Outcome:
         **(_totals(saved, periods) if estimate.has_unit else {}),
         **_of_meters(estimate, usual_w, hours),
         modelled_kwh=None if estimate.modelled_kwh is None else estimate.modelled_kwh.sum(),
-        forecast_kwh=_forecast_kwh(planned, periods) if planned else None,
-        plan=adherence(fleet, planned, asleep, change) if planned else None,
+        **(_of_plan(fleet, periods, planned, asleep, change) if planned else {}),
         changed_cells=[fleet.names[cell] for cell in change.cells],
         changed_count=len(change.cells),
         harmed_cells=harmed,
@@ -144,9 +148,12 @@ def _of_meters(estimate: Estimate, usual_w: float, hours: float) -> dict[str, An
     return fields | in_kwh if estimate.has_unit else fields
 
 
-def _forecast_kwh(planned: Planned, periods: Periods) -> float | None:
-    yearly_kwh = (planned.report.standing or planned.report).backtest.saved_kwh_per_year
-    return None if yearly_kwh is None else yearly_kwh * periods.days_after / _DAYS_PER_YEAR
+def _of_plan(
+    fleet: Fleet, periods: Periods, planned: Planned, asleep: NDArray, change: Change
+) -> dict[str, Any]:
+    plan = adherence(fleet, planned, asleep, change)
+    yearly = forecast_kwh_per_year(fleet, planned, plan)
+    return {"plan": plan, "forecast_kwh": yearly and yearly * periods.days_after / _DAYS_PER_YEAR}
 
 
 def _beside(harmed: list[str], fleet: Fleet, change: Change) -> list[str]:

@@ -171,7 +171,11 @@ def test_a_saved_plan_is_checked_against_what_the_network_did(trial, tmp_path):
     whole, part = followed(everywhere), followed(trial)
     assert (whole.plan.followed, whole.plan.followed_pct) == (True, 100)
     assert whole.forecast_kwh == pytest.approx(plan.backtest.saved_kwh_per_year * 7 / 365)
-    assert (part.plan.followed, len(part.plan.missed_cells)) == (False, 6)
+    assert (part.plan.followed, part.plan.sites_left_out) == (True, ["S03", "S04", "S05"])
+    of_pilot = [cell.saved_kwh_per_year for name, cell in plan.cells.items() if name < "S03"]
+    assert part.forecast_kwh == pytest.approx(sum(of_pilot) * 7 / 365, rel=1e-3)
+    cut_short = followed(simulate(replace(DESIGN, hours=(0, 1, 2)))).plan
+    assert (cut_short.followed, cut_short.missed_cells) == (False, dict.fromkeys(CHANGED, 50))
     assert (part.changed_cells, part.control_sites) == (CHANGED, 3)
     assert followed(simulate(replace(DESIGN, changed_sites=0))).plan.followed_pct == 0
     assert abs(part.saved_kwh - trial.saved_kwh) < part.saved_kwh_ci95
