@@ -8,7 +8,7 @@ This is the EARTH project's linear model, in watts, with load as a share of the 
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
@@ -175,16 +175,16 @@ def _station(
     total, mean_load = by_cell.sum(axis=0), by_cell[:, :, LOAD]
     # The load's curve and the day's cycle, as of cooling, are left to each station.
     bend = (np.sqrt(mean_load) - mean_load).sum(axis=0)
-    turn = 2 * np.pi / DAY_S * readings.clock.wall_s[window[1]][:: meters.factor]
+    wall_s = readings.clock.wall_s[window[1]][:: meters.factor]
+    turn, day = 2 * np.pi / DAY_S * wall_s, wall_s // DAY_S
     own = np.column_stack([ones, total[:, LOAD:], bend, np.sin(turn), np.cos(turn)])
     coefficients = np.append(present[:, None] * per_radio + np.arange(per_radio), OVERHEAD)
-    return Station(coefficients, shared, own.astype(np.float32), power)
+    return Station(coefficients, shared, own.astype(np.float32), power, day - day.min())
 
 
 def _during(station: Station, kept: NDArray[np.bool_]) -> Station:
-    return replace(
-        station, shared=station.shared[kept], own=station.own[kept], power=station.power[kept]
-    )
+    by_period = (station.shared, station.own, station.power, station.day)
+    return Station(station.coefficients, *(values[kept] for values in by_period))
 
 
 def _overhead_is_separable(stations: list[Station], coefficients: int, per_radio: int) -> bool:

@@ -1,13 +1,14 @@
 """A robust linear mixed model: shared coefficients, and small terms of each station's own.
 
-    power_s = shared_s b + own_s u_s + noise,    u_s ~ N(0, diag(v))
+    power_s = shared_s b + own_s u_s + mean_s w[day] + noise,    u_s ~ N(0, diag(v))
 
 b are the fixed effects, and u_s the random effects of station s.
 A station's own terms are drawn toward zero by as much as the spread between stations suggests
-(empirical Bayes), so there is no setting to choose.
+(empirical Bayes), so there is no setting to choose. w is what moves all stations from day to day,
+as weather does. Without it, a shutdown that began in a warm week would seem to save less.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import NDArray
@@ -35,6 +36,8 @@ class Station:
     """[period, term]"""
     power: NDArray[np.float64]
     """[period], in watts."""
+    day: NDArray[np.int64]
+    """[period], from 0."""
 
 
 @dataclass(frozen=True)
@@ -55,18 +58,23 @@ def fit_stations(stations: list[Station], coefficients: int) -> Fit:
     terms = stations[0].own.shape[1]
     variance = np.full(terms, (0.2 * scale) ** 2)
     weights = [np.full(len(station.power), (0.1 * scale) ** -2) for station in stations]
+    sizes = [station.power.mean() if len(station.power) else 0.0 for station in stations]
     for _ in range(_ITERATIONS):
         fit, degrees_of_freedom = _solve(stations, weights, variance, coefficients, scale)
         # MacKay's update: the terms' squares, over how many of them the data determined.
         variance = ((fit.own**2).sum(axis=0) + (_USUAL_SD * scale) ** 2) / (degrees_of_freedom + 1)
-        errors = [
-            np.abs(
-                station.power
-                - station.shared @ fit.coefficients[station.coefficients]
-                - station.own @ own
-            )
+        residuals = [
+            station.power
+            - station.shared @ fit.coefficients[station.coefficients]
+            - station.own @ own
             for station, own in zip(stations, fit.own, strict=True)
         ]
+        weather = _weather(stations, sizes, residuals, weights)
+        stations = [
+            replace(station, power=station.power - size * weather[station.day])
+            for station, size in zip(stations, sizes, strict=True)
+        ]
+        errors = list(map(np.abs, residuals))
         typical = np.concatenate(errors).mean()
         noises = [max((error.sum() + 10 * typical) / (len(error) + 10), least) for error in errors]
         weights = [
@@ -74,6 +82,18 @@ def fit_stations(stations: list[Station], coefficients: int) -> Fit:
             for error, noise in zip(errors, noises, strict=True)
         ]
     return fit
+
+
+def _weather(
+    stations: list[Station], sizes: list[float], residuals: list[NDArray], weights: list[NDArray]
+) -> NDArray[np.float64]:
+    """Return each day's common residual, as a share of a station's mean power. Its mean is 0."""
+    day = np.concatenate([station.day for station in stations])
+    size = np.repeat(sizes, [len(station.day) for station in stations])
+    weight = np.concatenate(weights) * size
+    total = np.bincount(day, weight * size)
+    share = np.bincount(day, weight * np.concatenate(residuals)) / np.where(total > 0, total, 1)
+    return share - share[day].mean()
 
 
 def _solve(

@@ -15,11 +15,12 @@ COLUMNS = {"time": "time", "cell": "cell", "load": "load", "station": "station"}
 def metered(scenario, daily_loads, table_of, write):
     """Writes stations with these radios, metered by the hour. Mode `dtx` saves 40 W."""
 
-    def make(stations, unit="wh", per_day=24, steady=False, nights_off=False, spoil=None):
+    def make(stations, unit="wh", per_day=24, steady=False, nights_off=False, spoil=None, since=0):
         rng = np.random.default_rng(0)
         series = iter(daily_loads(sum(map(len, stations)), 6, per_day).values())
         loads, modes, site_of, cells, energy = {}, {}, {}, {}, {}
         night = np.arange(6 * per_day) % per_day < per_day // 4
+        night[: since * per_day] = False
         for number, radios in enumerate(stations):
             watts = 120 + rng.normal(0, 3)
             for place, radio in enumerate(radios):
@@ -62,6 +63,15 @@ def test_known_figures_are_recovered(metered, unit, per_day):
     assert result.radios["rru"].off_w.undetermined == "no carrier was off"
     assert result.station_overhead_w.fitted == pytest.approx(120, abs=8)
     assert result.error_pct < 0.6
+
+
+def test_warm_days_are_not_taken_for_a_smaller_saving(metered):
+    def warm_up(energy):
+        for readings in energy.values():
+            readings[3 * 24 :] *= 1.1
+
+    radio = fitted(metered(MIXED, nights_off=True, since=3, spoil=warm_up)).radios["plain"]
+    assert radio.idle_w.fitted - radio.off_w.fitted == pytest.approx(1.1 * (90 - 30), abs=10)
 
 
 def test_relative_energy_gives_ratios(metered):
