@@ -3,6 +3,7 @@
 import io
 import math
 import re
+import textwrap
 import zipfile
 from collections.abc import Iterable, Iterator, Sequence
 from datetime import date, datetime, timedelta
@@ -13,6 +14,7 @@ from openpyxl import Workbook
 from openpyxl.cell import WriteOnlyCell
 from openpyxl.styles import Alignment, Font
 from openpyxl.utils import get_column_letter
+from openpyxl.worksheet.properties import PageSetupProperties
 
 from greenctl.reporting.briefing import Briefing, Sheet, shown
 from greenctl.runs.page.views import RunView, SweepView
@@ -22,9 +24,11 @@ from greenctl.support.wording import visible
 MAX_ROWS = 1_048_575
 _CREATOR = "greenctl"
 _WIDEST, _LONGEST_TEXT, _MOST_COLUMNS = 70, 32_767, 200
+_SUMMARY_WIDTHS = {"A": 32, "B": 16, "C": 10, "D": 16, "E": 16, "F": 20}
+_LINE_POINTS = 15
 _DATED = {"start", "end", "since", "until"}
 """The report's keys whose text is a date and time."""
-_BOLD, _TEXT = Font(bold=True), Alignment(horizontal="left", indent=1)
+_BOLD, _TEXT = Font("Calibri", 11, bold=True), Alignment(horizontal="left", indent=1)
 _WRAPPED = Alignment(horizontal="left", vertical="top", indent=1, wrap_text=True)
 
 
@@ -59,40 +63,63 @@ def workbook_bytes(view: RunView | SweepView) -> bytes:
         return file.getvalue()
 
 
+def _new_sheet(book: Workbook, title: str) -> Any:
+    """Return a sheet that prints one page wide."""
+    sheet = book.create_sheet(title)
+    sheet.sheet_properties.pageSetUpPr = PageSetupProperties(fitToPage=True)
+    sheet.page_setup.orientation, sheet.page_setup.fitToHeight = "landscape", 0
+    sheet.oddHeader.center.text = "&A"  # the sheet's name
+    return sheet
+
+
 def _add_summary(book: Workbook, briefing: Briefing) -> None:
-    sheet = book.create_sheet("Summary")
-    for letter, width in zip("ABCDE", (_WIDEST + 20, 14, 8, 14, 14), strict=True):
+    sheet = _new_sheet(book, "Summary")
+    for letter, width in _SUMMARY_WIDTHS.items():
         sheet.column_dimensions[letter].width = width
+    rows: list[list[Any]] = []
 
-    def add(*values: Any, decimals: int | None = None, bold: bool = False) -> None:
-        sheet.append([_cell(sheet, value, decimals, bold) for value in values])
+    def add(*values: Any, decimals: int | None = None) -> None:
+        rows.append([_cell(sheet, value, decimals) for value in values])
 
-    add(briefing.title, bold=True)
-    add(briefing.headline)
+    def say(sentence: str, bold: bool = False) -> None:
+        rows.append([cell := _cell(sheet, sentence, None, bold)])
+        cell.alignment = _WRAPPED
+        sheet.merged_cells.add(f"A{len(rows)}:{max(_SUMMARY_WIDTHS)}{len(rows)}")
+        # No spreadsheet program fits a row's height to a merged cell.
+        lines = textwrap.wrap(sentence, sum(_SUMMARY_WIDTHS.values()))
+        sheet.row_dimensions[len(rows)].height = _LINE_POINTS * max(len(lines), 1)
+
+    say(briefing.title, bold=True)
+    say(briefing.headline)
     add()
-    sheet.append(_headers(sheet, ("Result", "Value", "Unit", "Low", "High"), ("", 0, "", 0, 0)))
+    rows.append(_headers(sheet, ("Result", "Value", "Unit", "Low", "High"), ("", 0, "", 0, 0)))
     for amount in briefing.amounts:
         ends = (amount.low, amount.high)
         add(amount.label, amount.value, amount.unit, *ends, decimals=amount.decimals)
     for label, day in briefing.dates.items():
         add(label, day)
-    for heading, sentences in briefing.facts.items():
-        add()
-        add(heading, bold=True)
+    notes = [f"{table.title}: {table.note}" for table in briefing.sheets if table.note]
+    for heading, sentences in {**briefing.facts, "Notes on the sheets": notes}.items():
+        if sentences:
+            add()
+            say(heading, bold=True)
         for sentence in sentences:
-            add(sentence)
+            say(sentence)
+    for row in rows:
+        sheet.append(row)
 
 
 def _add(book: Workbook, table: Sheet) -> None:
     if len(table.rows) > MAX_ROWS:
         raise InputError(f"`{table.title}` has more rows than a sheet's limit of {MAX_ROWS:,}")
-    sheet = book.create_sheet(re.sub(r"[^\w .']", " ", table.title)[:29].strip("'"))
+    sheet = _new_sheet(book, re.sub(r"[^\w .']", " ", table.title)[:29].strip("'"))
     decimals = list(table.decimals.values())
     for at, header in enumerate(table.decimals):
         lengths = (len(shown(row[at], decimals[at])) + 3 for row in table.rows[:200])
         width = min(max([len(header) + 5, 12, *lengths]), _WIDEST)
         sheet.column_dimensions[get_column_letter(at + 1)].width = width
     sheet.freeze_panes = "A2"
+    sheet.print_title_rows = "1:1"
     sheet.auto_filter.ref = f"A1:{get_column_letter(len(decimals))}{len(table.rows) + 1}"
     sheet.append(_headers(sheet, table.decimals, table.rows[0]))
     for row in table.rows:

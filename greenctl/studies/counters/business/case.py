@@ -3,7 +3,7 @@
 The first screen has none of the tool's own words, such as the names of policies.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from datetime import date
 from typing import Literal
 
@@ -150,12 +150,17 @@ def _assumed(report: CounterReport, scenario: Scenario) -> Iterator[str]:
     )
     if report.range:
         also = " and the assumed values" * bool(report.assumptions)
-        yield f"The range covers the spread between those days{also}, but not the seasons."
+        watts = " or an error in the radios' stated power" * ("watts" not in _marks(scenario))
+        yield f"The range covers the spread between those days{also}, but not the seasons{watts}."
     if report.backtest.kwh is None:
         yield "The radios' power has no unit, so there are no kWh, money or CO2."
     else:
         yield "Power comes from the radios' stated figures, without cooling or site equipment."
         yield from tariff_words(scenario.tariff, report.energy.currency)
+
+
+def _marks(scenario: Scenario) -> Sequence[str]:
+    return scenario.counters.assumed if scenario.counters else ()
 
 
 def _existing(report: CounterReport) -> Iterator[str]:

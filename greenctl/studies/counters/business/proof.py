@@ -23,7 +23,7 @@ def proof(run: SavedRun) -> Briefing:
     assumed = [*(report.assumptions or ()), *(f"Note: {w}." for w in report.warnings or ())]
     if result.saved_kwh is not None:
         assumed += [
-            "A year is like these days.",
+            "The yearly figures assume that the whole year is like these days.",
             *tariff_words(run.scenario.tariff, report.energy.currency),
         ]
 
@@ -81,7 +81,9 @@ def _sheets(result: Verification) -> Iterator[Sheet]:
     cells = result.cells.items()
     harm: list[list[Value]] = [[n, c.sector, words] for n, c in cells for words in c.harm or ()]
     yield Sheet("Harm", dict.fromkeys(("Cell", "Sector", "What got worse")), harm)
-    yield Sheet("Estimates", {"Estimate": None, "kWh": 1}, list(text.estimates(result).items()))
+    note = "The correction is for traffic and weather." * (result.basis == "meters")
+    estimates = list(text.estimates(result).items())
+    yield Sheet("Estimates", {"Estimate": None, "kWh": 1}, estimates, note)
     yield Sheet(
         "Savings by site",
         {"Site": None, "From": None, "kWh": 1, "Modelled kWh": 1, "Saving (%)": 1},
@@ -94,7 +96,7 @@ def _sheets(result: Verification) -> Iterator[Sheet]:
     yield Sheet(
         "Changed cells",
         dict.fromkeys(("Cell", "Site", "Band", "Hours"))
-        | {"Asleep before (h a day)": 1, "Asleep after": 1, "Plan kept (%)": 0},
+        | {"Asleep before (h a day)": 1, "Asleep after (h a day)": 1, "Plan kept (%)": 0},
         [
             [
                 *(name, cell.site, cell.band, ", ".join(cell.hours)),
@@ -105,7 +107,7 @@ def _sheets(result: Verification) -> Iterator[Sheet]:
     )
     yield Sheet(
         "Cells that stayed on",
-        {"Cell": None, "Load (%)": 0, "Expected load": 0, "Mbit/s": 1, "Expected Mbit/s": 1},
+        {"Cell": None, "Load (%)": 0, "Expected load (%)": 0, "Mbit/s": 1, "Expected Mbit/s": 1},
         [
             [name, c.load_pct, c.expected_load_pct, c.throughput_mbps, c.expected_throughput_mbps]
             for name, c in sorted(cells, key=lambda item: -item[1].load_pct)

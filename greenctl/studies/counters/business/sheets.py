@@ -83,7 +83,7 @@ def _risk(report: CounterReport) -> Sheet:
         ]
         for point in report.risk_curve or ()
     ]
-    note = "The same kind of plan, from the most careful to the boldest."
+    note = "From the most careful plan to the boldest. This one was chosen before the test."
     return Sheet("Saving against risk", {**headers, "Choice": None}, rows, note)
 
 
@@ -96,11 +96,14 @@ def _options(report: CounterReport) -> Sheet:
         for label, result in (forms | rules).items():
             if result is not None:
                 yearly = (getattr(result.backtest, field) for field in _YEARLY)
-                yield [label, *yearly, result.energy.saving_pct, result.qos.shortfall_pct]
+                risk = result.qos.shortfall_pct
+                kept = "Kept" if risk <= report.qos.max_shortfall_pct else "Missed"
+                yield [label, *yearly, result.energy.saving_pct, risk, kept]
 
     headers = {"Option": None, **_yearly_headers(report), "Saving (%)": 1}
     note = "What more automation, or a plain rule, would give on the same days."
-    return Sheet("Other ways", {**headers, "Too busy or slow (%)": 2}, list(rows()), note)
+    headers |= {"Too busy or slow (%)": 2, "Limit": None}
+    return Sheet("Other ways", headers, list(rows()), note)
 
 
 def _users(report: CounterReport) -> Sheet:

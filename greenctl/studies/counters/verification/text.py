@@ -110,7 +110,7 @@ def users_words(result: Verification) -> str | None:
     if result.throughput_loss_pct is None:
         return None
     return (
-        f"In those hours, users of the cells that stayed on lost a median"
+        f"In the changed hours, users of the cells that stayed on lost a median"
         f" {result.throughput_loss_pct:.0f}% of their throughput, and at worst"
         f" {result.worst_throughput_loss_pct:.0f}%."
     )
