@@ -43,6 +43,8 @@ class Cost:
     """A delay leaves out packets that never arrived, so a run that misses QoS may look quick."""
     is_always_shown: bool = False
     """Whether a sweep's page draws it whatever the front is against."""
+    is_on_request: bool = False
+    """Whether the terminal's table has it only when the front is against it."""
 
 
 @dataclass(frozen=True)

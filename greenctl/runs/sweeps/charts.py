@@ -37,6 +37,8 @@ from greenctl.study import Cost
 
 MOST_BARS = 40
 LOG_AXIS_RATIO = 20
+MOST_MARGIN = 0.25
+"""The most that an axis reaches beyond its points, as a share of their range."""
 POWER_LABEL = "Mean power (W)"
 
 
@@ -138,6 +140,9 @@ def _trade_off(sweep: Sweep, rows: Sequence[Row]) -> Chart:
     lines = {name: lines[name] for name in dict.fromkeys(row.name for row in rows)}
     front = sorted((row for row in rows if row.pareto), key=lambda row: row.at(cost))
 
+    # A rule that ignores the varied limit gives one point, which meets some limits and not others.
+    meeting = {(row.at(cost), row.at(gain)) for row in rows if row.met}
+
     def points(some: Sequence[Row]) -> tuple[list[float], list[float]]:
         return [row.at(cost) for row in some], [row.at(gain) for row in some]
 
@@ -153,7 +158,7 @@ def _trade_off(sweep: Sweep, rows: Sequence[Row]) -> Chart:
         if len(front) > 1:
             rings = axes.plot(*points(front), "o", ms=10, mfc="none", mec=GREY, zorder=1)
             keys.append((rings[0], "Pareto front"))
-        if missing := [row for row in rows if not row.met]:
+        if missing := [row for row in rows if (row.at(cost), row.at(gain)) not in meeting]:
             keys.append((axes.plot(*points(missing), **MISSED)[0], "misses QoS"))
         for place, text in labels.items():
             axes.annotate(text, place, (6, -11), textcoords="offset points", size=8, color=INK)
@@ -163,6 +168,9 @@ def _trade_off(sweep: Sweep, rows: Sequence[Row]) -> Chart:
             axes.set_xscale("log")
             axes.xaxis.set_major_locator(LogLocator(subs=(1, 2, 5)))
         axes.margins(0.08)
+        if axes.get_xscale() == "linear":
+            axes.set_xlim(_near(axes.get_xlim(), costs))
+        axes.set_ylim(_near(axes.get_ylim(), points(rows)[1]))
         plain_ticks(axes.xaxis)
         plain_ticks(axes.yaxis)
         legend(figure, keys)
@@ -174,6 +182,14 @@ def _trade_off(sweep: Sweep, rows: Sequence[Row]) -> Chart:
     data = row_data(rows, list(dict.fromkeys([POWER, gain, cost])))
     title = f"{'Saving' if gain == SAVING else 'Power'} against {COSTS[cost].label}"
     return Chart("pareto", title, caption, {**data, "pareto": [row.pareto for row in rows]}, draw)
+
+
+def _near(limits: tuple[float, float], values: Sequence[float]) -> tuple[float, float]:
+    """Return an axis's limits, narrowed so that wide intervals do not squeeze the curves."""
+    room = MOST_MARGIN * float(np.ptp(values))
+    if not room:
+        return limits
+    return max(limits[0], min(values) - room), min(limits[1], max(values) + room)
 
 
 def _front_labels(sweep: Sweep, front: Sequence[Row], gain: str) -> dict[tuple[float, float], str]:

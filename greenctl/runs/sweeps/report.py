@@ -156,6 +156,7 @@ class Sweep(Document):
     levers: list[Lever]
     points: list[Point]
     warnings: list[str] | None = None
+    assumptions: list[str] | None = None
 
     @property
     def unfinished(self) -> list[Point]:

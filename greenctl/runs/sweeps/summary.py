@@ -40,6 +40,7 @@ class Measured:
     metrics: Metrics
     replication_power_w: Sequence[float]
     warnings: Sequence[str]
+    assumptions: Sequence[str] = ()
 
     @classmethod
     def of(cls, report: Report) -> "Measured":
@@ -50,11 +51,9 @@ class Measured:
             if part is not None
         }
         replications = getattr(report, "replication_power_w", ())
-        warnings = [
-            *(report.warnings or ()),
-            *(f"assumed: {each}" for each in report.assumptions or ()),
-        ]
-        return cls(Metrics(**scalars), replications, warnings)
+        return cls(
+            Metrics(**scalars), replications, report.warnings or (), report.assumptions or ()
+        )
 
 
 @dataclass(frozen=True)
@@ -120,6 +119,7 @@ def summarize(plan: Plan, measured: Mapping[str, Measured]) -> Sweep:
         levers=[] if paths else [lever for samples in rivals for lever in _levers(samples)],
         points=[_point(point, measured.get(point.folder)) for point in plan.points],
         warnings=_warnings(plan, measured) or None,
+        assumptions=_assumptions(plan, measured) or None,
     )
 
 
@@ -243,13 +243,28 @@ def _levers(samples: Sequence[_Sample]) -> list[Lever]:
     return levers
 
 
+def _kind(sentence: str) -> str:
+    """Return what sentences that differ only in their digits have in common."""
+    return "".join(filter(str.isalpha, sentence))
+
+
+def _assumptions(plan: Plan, measured: Mapping[str, Measured]) -> list[str]:
+    """Return the first assumption of each kind."""
+    kinds: dict[str, str] = {}
+    for point in (point for point in plan.points if point.folder in measured):
+        for sentence in measured[point.folder].assumptions:
+            kinds.setdefault(_kind(sentence), sentence)
+    return list(kinds.values())
+
+
 def _warnings(plan: Plan, measured: Mapping[str, Measured]) -> list[str]:
-    """Return one warning for each kind, whose texts differ only in their digits."""
+    """Return one warning for each kind."""
     kinds: dict[str, dict[str, str]] = {}
     for point in (point for point in plan.points if point.folder in measured):
         for warning in measured[point.folder].warnings:
-            kind = "".join(filter(str.isalpha, warning))
-            kinds.setdefault(kind, {}).setdefault(point.folder, f"{point.name}: {warning}")
+            kinds.setdefault(_kind(warning), {}).setdefault(
+                point.folder, f"{point.name}: {warning}"
+            )
     return [
         first + (f" (and so in {len(others):,} more)" if others else "")
         for first, *others in (texts.values() for texts in kinds.values())

@@ -10,7 +10,7 @@ from rich.text import Text
 from greenctl.reporting.amounts import difference, four_digits, half_width
 from greenctl.reporting.console import BAD, CAUTION, FAINT, GOOD, plain, table
 from greenctl.runs.sweeps.labels import baseline_of, label, shares_no_sleep, short_paths, value_text
-from greenctl.runs.sweeps.report import POWER, SAVING, Lever, Row, Sweep
+from greenctl.runs.sweeps.report import COSTS, POWER, SAVING, Lever, Row, Sweep
 from greenctl.runs.sweeps.verdict import verdict
 from greenctl.studies import STUDIES
 from greenctl.support.wording import counted
@@ -85,7 +85,9 @@ def _metric_column(path: str, form: str) -> Column:
 
 def _metric_columns(sweep: Sweep, rows: Sequence[Row]) -> Iterator[tuple[str, Column]]:
     yield "power W", lambda row: four_digits(row.power_w)
-    if any(POWER in row.ci95 for row in rows):
+    # Where the saving has an interval, a second one would only widen the table.
+    has_saving_interval = shares_no_sleep(sweep) and any(SAVING in row.ci95 for row in rows)
+    if any(POWER in row.ci95 for row in rows) and not (sweep.paths and has_saving_interval):
         yield "± 95%", lambda row: half_width(row.ci95.get(POWER))
     if not shares_no_sleep(sweep):
         yield f"vs {rows[0].reference}", partial(_saving_against, rows[0].reference)
@@ -96,6 +98,8 @@ def _metric_columns(sweep: Sweep, rows: Sequence[Row]) -> Iterator[tuple[str, Co
     studies = (STUDIES[name] for name in dict.fromkeys(row.study for row in rows))
     columns = {path: each for study in studies for path, each in study.trade_off.columns.items()}
     for path, (header, form) in columns.items():
+        if path in COSTS and COSTS[path].is_on_request and path != sweep.against:
+            continue
         values = [row.at(path) for row in rows if row.at(path) is not None]
         # A count, such as of users without coverage, takes a column only where there are some.
         if any(values) or (values and not path.endswith("_count")):
@@ -162,6 +166,7 @@ def _notes(sweep: Sweep, rows: Sequence[Row]) -> Iterator[Text]:
     elif any(row.ci95 for row in rows):
         note += f" Intervals are over the replications of seed {sweep.seeds[0]}."
     yield plain(note, FAINT)
+    yield from (plain(sentence, FAINT) for sentence in sweep.assumptions or ())
     if any(row.is_bound for row in rows):
         yield plain("foresight knows the load in advance: it is a bound, not a rival.", FAINT)
     if len(sweep.seeds) == 1 and any(

@@ -72,7 +72,13 @@ class PacketStudy(Study):
     trade_off = TradeOff(
         {
             "delay": Cost("qos.delay_mean_ms", "mean delay", "ms", needs_qos_met=True),
-            "p99": Cost("qos.delay_p99_ms", "99th-percentile delay", "ms", needs_qos_met=True),
+            "p99": Cost(
+                "qos.delay_p99_ms",
+                "99th-percentile delay",
+                "ms",
+                needs_qos_met=True,
+                is_on_request=True,
+            ),
             "late": Cost("qos.late_pct", "late packets", "%"),
             "throughput": Cost(
                 _THROUGHPUT_LOSS,
