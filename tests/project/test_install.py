@@ -54,7 +54,8 @@ def test_every_imported_library_is_declared_and_pinned():
 
     project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
     extras = project["optional-dependencies"]
-    declared = {*map(normal, project["dependencies"] + extras["cluster"] + extras["sb3"])}
+    optional = extras["cluster"] + extras["pettingzoo"] + extras["sb3"]
+    declared = {*map(normal, project["dependencies"] + optional)}
     modules = set()
     for path in (ROOT / "greenctl").rglob("*.py"):
         for node in ast.walk(ast.parse(path.read_bytes())):

@@ -44,9 +44,9 @@ def evaluate(
     if isinstance(policy, str):
         return packet_outcome(setup, EvaluatedPolicy(policy, setup.fixed_policy(policy)))
 
-    from greenctl.studies.packet.envs.choice_steps import CallablePolicy
+    from greenctl.studies.packet.envs.python_policies import kernel_policy
 
-    own = CallablePolicy(policy, setup.tuned.policy, setup.late_limit)
+    own = kernel_policy(policy, setup.tuned.policy, setup.late_limit)
     return packet_outcome(setup, EvaluatedPolicy(PYTHON_POLICY, own))
 
 

@@ -39,11 +39,11 @@ def evaluate(
     if isinstance(policy, str):
         return day_outcome(planner, _fixed(planner, policy))
 
-    from greenctl.studies.packet.envs.choice_steps import CallablePolicy
+    from greenctl.studies.packet.envs.python_policies import kernel_policy
 
     tuning, late_share = SlotTuning.in_best_plan(planner), planner.limits.late_share
     own = _inside(
-        PYTHON_POLICY, tuning, lambda _, t: CallablePolicy(policy, tuning.rule(t), late_share)
+        PYTHON_POLICY, tuning, lambda _, t: kernel_policy(policy, tuning.rule(t), late_share)
     )
     return day_outcome(planner, own)
 

@@ -40,9 +40,12 @@ class ChoiceSteps:
             self.runs.make_room()
             taken = self._no_choices
 
-    def masks(self) -> Flags:
+    def observations(self) -> NDArray[np.float32]:
+        return self.features.reshape(len(self.features), -1).copy()
+
+    def masks(self, index: int | slice = slice(None)) -> Flags:
         """[run, option]. A run that has stopped allows its first option, which does nothing."""
-        return self.mask_by_count.take(self.totals["options"], axis=0)
+        return self.mask_by_count.take(self.totals["options"][index], axis=0)
 
 
 class Option(NamedTuple):
@@ -113,7 +116,7 @@ class Choice:
 
     @property
     def mask(self) -> Flags:
-        return self._steps.masks()[0]
+        return self._steps.masks(0)
 
     def __len__(self) -> int:
         return int(self._steps.totals["options"][0])

@@ -16,7 +16,8 @@ class Sb3VecEnv(VecEnv):
         super().__init__(envs.num_envs, envs.single_observation_space, envs.single_action_space)
 
     def reset(self) -> Any:
-        observations, _ = self.envs.reset(seed=self._seeds[0])
+        observations, info = self.envs.reset(seed=self._seeds)
+        self.reset_infos = _by_run(info)
         self._reset_seeds()
         return observations
 
@@ -24,11 +25,11 @@ class Sb3VecEnv(VecEnv):
         self._actions = actions
 
     def step_wait(self) -> Any:
-        observations, rewards, _, truncated, _ = self.envs.step(self._actions)
-        infos: list[dict[str, Any]] = [{} for _ in range(self.num_envs)]
+        observations, rewards, _, truncated, info = self.envs.step(self._actions)
+        infos = _by_run(info)
         for index in np.flatnonzero(truncated):
             last = observations[index]
-            infos[index] = {"terminal_observation": last, "TimeLimit.truncated": True}
+            infos[index] |= {"terminal_observation": last, "TimeLimit.truncated": True}
         if truncated.any():
             observations, _ = self.envs.reset(options={"reset_mask": truncated})
         return observations, rewards.astype(np.float32), truncated, infos
@@ -36,15 +37,24 @@ class Sb3VecEnv(VecEnv):
     def close(self) -> None:
         self.envs.close()
 
+    def get_images(self) -> Any:
+        return self.env_method("render")
+
     def get_attr(self, attr_name: str, indices: Any = None) -> list[Any]:
-        return [getattr(self.envs, attr_name) for _ in self._get_indices(indices)]
+        return [getattr(self.envs.envs[index], attr_name) for index in self._get_indices(indices)]
 
     def set_attr(self, attr_name: str, value: Any, indices: Any = None) -> None:
-        setattr(self.envs, attr_name, value)
+        for index in self._get_indices(indices):
+            setattr(self.envs.envs[index], attr_name, value)
 
     def env_method(self, method_name: str, *args: Any, indices: Any = None, **kwargs: Any) -> Any:
-        results = getattr(self.envs, method_name)(*args, **kwargs)
-        return [results[index] for index in self._get_indices(indices)]
+        return [method(*args, **kwargs) for method in self.get_attr(method_name, indices)]
 
     def env_is_wrapped(self, wrapper_class: Any, indices: Any = None) -> list[bool]:
         return [False for _ in self._get_indices(indices)]
+
+
+def _by_run(info: dict[str, Any]) -> list[dict[str, Any]]:
+    columns = {key: values for key, values in info.items() if not key.startswith("_")}
+    rows = zip(*(v.tolist() if v.ndim == 1 else v for v in columns.values()), strict=True)
+    return [dict(zip(columns, row, strict=True)) for row in rows]

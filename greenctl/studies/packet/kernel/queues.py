@@ -90,6 +90,8 @@ def deliver(sim: Sim, user: Record, cell: Record, time: float) -> None:
     user.delivered += 1
     user.delay_sum += delay
     user.throughput_sum += packet.bits / delay
+    sim.run.delivered += 1
+    sim.run.throughput_sum += packet.bits / delay
     position = int((math.log2(delay / user.deadline) - DELAY_LOWEST_OCTAVE) * DELAY_BINS_PER_OCTAVE)
     sim.delays[user.type, min(max(position, 0), DELAY_BINS - 1)] += 1
     if delay > user.deadline:

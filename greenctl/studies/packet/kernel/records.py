@@ -33,6 +33,8 @@ class Run(Layout):
     fresh_packet: int  # the first place in `packets` that was never used
     queue_limit: int  # packets that one user may have queued
     late: int  # packets delivered late or dropped
+    delivered: int  # packets
+    throughput_sum: float  # bits a slot: size over delay, summed over those
     totalled_slot: int  # the boundary at which `total_energy` was summed
     total_energy: float  # watt-slots of all cells
 

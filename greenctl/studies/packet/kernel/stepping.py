@@ -12,7 +12,8 @@ from greenctl.studies.packet.kernel.state import NEEDS_ROOM, Records, Sim, selec
 from greenctl.support.jit import entry, inlined, undispatched
 
 TOTALS = np.dtype(
-    [*((name, np.int64) for name in ("status", "options", "slot", "late")), ("energy", np.float64)]
+    [(name, np.int64) for name in ("status", "options", "slot", "late", "delivered")]
+    + [(name, np.float64) for name in ("energy", "throughput")]
 )
 
 
@@ -27,6 +28,7 @@ def _total(sim: Sim, status: int, totals: Records) -> None:
             run.total_energy += cell.energy
     totals.status, totals.options = status, run.option_count if status >= 0 else 0
     totals.slot, totals.late, totals.energy = run.now, run.late, run.total_energy
+    totals.delivered, totals.throughput = run.delivered, run.throughput_sum
 
 
 @undispatched  # dispatching takes ten times as long as a step

@@ -7,10 +7,11 @@ import shutil
 import subprocess
 import sys
 
+import gymnasium
 import numpy as np
 import pytest
 from gymnasium.utils.env_checker import check_env
-from gymnasium.wrappers.vector import NormalizeObservation, RecordEpisodeStatistics
+from gymnasium.wrappers.vector import DictInfoToList, NormalizeObservation, RecordEpisodeStatistics
 
 import greenctl
 
@@ -29,8 +30,84 @@ def episode_return(env, choose):
     return total
 
 
-def test_gymnasium_accepts_the_environment(scenario):
-    check_env(greenctl.make_env(scenario), skip_render_check=True)
+def test_gymnasium_makes_and_accepts_the_environment(scenario):
+    env = gymnasium.make("greenctl/Network-v0", scenario=scenario, render_mode="rgb_array")
+    check_env(env.unwrapped)
+    env.reset()
+    image = env.render()
+    assert (image.shape, image.dtype) == ((640, 640, 3), np.uint8)
+    assert len(np.unique(image.reshape(-1, 3), axis=0)) > 10
+
+
+REGISTERED = """
+import sys, importlib.util, {}
+importlib.util.find_spec("gymnasium")
+print("gymnasium" in sys.modules)
+import gymnasium, greenctl
+print(gymnasium.spec("greenctl/Network-v0").entry_point, type(gymnasium.__loader__).__name__)
+"""
+
+
+@pytest.mark.parametrize("first", ["greenctl", "gymnasium"])
+def test_the_id_is_registered_whichever_is_imported_first(first):
+    done = subprocess.run([sys.executable, "-c", REGISTERED.format(first)], capture_output=True)
+    is_loaded = str(first == "gymnasium")
+    assert done.stdout.decode().split() == [is_loaded, "greenctl:make_env", "SourceFileLoader"]
+
+
+def test_the_info_tells_whose_turn_it_is_and_the_episodes_totals(scenario):
+    env = greenctl.make_env(scenario, episode_s=20)
+    _, info = env.reset(seed=0)
+    agents, truncated = set(), False
+    while not truncated:
+        agents.add(info["agent"])
+        *_, truncated, info = env.step(0)
+    awake = greenctl.evaluate(scenario, "no-sleep")
+    assert {"bs1", "bs2", "bs3", "users[1]"} <= agents
+    assert info["time_s"] == pytest.approx(20, abs=0.1)
+    assert info["energy_j"] / info["time_s"] == pytest.approx(awake.energy.mean_power_w, rel=0.01)
+    assert info["delivered_packets"] == pytest.approx(5 * 20 / 0.03, rel=0.05)
+    assert info["throughput_bps"] == pytest.approx(awake.qos.throughput_mbps * 1e6, rel=0.05)
+    assert info["late_packets"] == 0
+
+
+def test_each_run_of_a_batch_has_a_seed_and_answers_calls(scenario):
+    envs = gymnasium.make_vec("greenctl/Network-v0", 3, scenario=scenario)
+
+    def times(seed):
+        envs.reset(seed=seed)
+        return [envs.step(np.zeros(3, int))[4]["time_s"] for _ in range(60)][-1].tolist()
+
+    first, second, third = times(7)
+    assert len({first, second, third}) == 3
+    assert times([9, 7, 7]) == [third, first, first]
+    assert np.array_equal(envs.call("action_masks"), envs.action_masks())
+    powers = envs.call("mean_power_w")
+    assert powers[0] != powers[1] == powers[2]
+    envs.set_attr("label", ["a", "b", "c"])
+    assert envs.get_attr("label") == ("a", "b", "c")
+    assert [info["time_s"] for info in DictInfoToList(envs).reset()[1]] == [0, 0, 0]
+    with pytest.raises(greenctl.InputError, match="2 seeds were given for 3"):
+        envs.reset(seed=[1, 2])
+
+
+def test_a_stated_price_of_throughput_enters_the_reward(scenario):
+    def always_awake(**values):
+        return episode_return(greenctl.make_env(scenario, set=values, episode_s=2), lambda mask: 0)
+
+    assert always_awake(**{"qos.throughput_price_pct": 5}) > 0.9 * always_awake()
+
+
+def test_a_batched_policy_gives_the_figures_of_the_same_function_of_one_choice(scenario):
+    def first_and_deepest(observations, masks):
+        column = greenctl.Choice.feature_names.index("is_user_choice")
+        return np.where(observations[:, column] > 0, 0, masks.sum(axis=1) - 1)
+
+    one = greenctl.evaluate(scenario, lambda choice: 0 if choice.kind == "user" else -1)
+    many = greenctl.evaluate(scenario, greenctl.BatchedPolicy(first_and_deepest))
+    assert (many.energy, many.qos) == (one.energy, one.qos)
+    with pytest.raises(greenctl.InputError, match="an option for each of the 10 runs"):
+        greenctl.evaluate(scenario, greenctl.BatchedPolicy(lambda observations, masks: 0))
 
 
 def test_a_return_is_the_energy_saved_against_tuned(scenario):
@@ -52,7 +129,7 @@ def test_the_vector_environment_steps_as_the_single_one_and_restarts(scenario):
         assert (reward, ended) == (rewards[0], truncated[0])
         assert (observation == observations[0]).all()
     _, rewards, _, truncated, _ = vector.step(np.zeros(3, int))
-    assert (rewards[0], truncated[0], vector._episodes.totals["slot"][0]) == (0, False, 0)
+    assert (rewards[0], truncated[0], vector._choices.totals["slot"][0]) == (0, False, 0)
 
 
 def test_gymnasiums_vector_wrappers_and_partial_resets_work(scenario):
@@ -62,9 +139,9 @@ def test_gymnasiums_vector_wrappers_and_partial_resets_work(scenario):
     for _ in range(200):
         wrapped.step(np.zeros(4, int))
     assert wrapped.episode_count >= 4
-    before = envs._episodes.totals["slot"].copy()
+    before = envs._choices.totals["slot"].copy()
     envs.reset(options={"reset_mask": np.array([True, False, False, False])})
-    assert envs._episodes.totals["slot"].tolist() == [0, *before[1:]]
+    assert envs._choices.totals["slot"].tolist() == [0, *before[1:]]
 
 
 def test_a_negative_action_is_the_last_option(scenario):
@@ -94,6 +171,12 @@ def test_stable_baselines_trains_with_masks(scenario):
     assert buffer.episode_starts[1:].any()
     chosen = np.take_along_axis(buffer.action_masks, buffer.actions.astype(int), axis=1)
     assert chosen.all()
+    powers = envs.env_method("mean_power_w")
+    assert len(set(powers)) == 8
+    assert envs.env_method("mean_power_w", indices=[2]) == powers[2:3]
+    [(_, info)] = envs.env_method("reset", seed=1, indices=2)
+    assert info["time_s"] == 0
+    assert envs.env_method("mean_power_w") == [*powers[:2], 0, *powers[3:]]
 
 
 def test_a_python_policy_gets_the_same_report(scenario):
@@ -145,15 +228,14 @@ def test_a_copy_of_an_environment_goes_its_own_way(scenario):
         assert (seen.tolist(), earned) == (observation.tolist(), reward)
 
 
-def test_rewards_add_up_to_the_energy_and_the_late_packets(examples):
-    busy = {"layout.hex.rings": 1, "ue_types.messaging.traffic.mean_interarrival_ms": 50}
-    env = greenctl.make_env(examples / "urban-macro.yaml", set=busy, episode_s=0.5)
+def test_rewards_add_up_to_the_energy_and_the_late_packets(scenario):
+    env = greenctl.make_env(scenario, set={"ue_types.downloader.deadline_ms": 1.5}, episode_s=0.5)
     total = episode_return(env, lambda mask: mask.sum() - 1)
-    sim = env._episodes.runs.sim
+    sim = env._choices.runs.sim
     late = sim.users["late"].sum() + sim.users["dropped"].sum()
     saved = env.setup.reference_w * sim.run["now"][0] - sim.usage["energy"].sum()
     assert late > 0
-    assert total == pytest.approx(saved / 1100 - 5 * late)
+    assert total == pytest.approx(saved / 6.9 - 5 * late)
 
 
 FORKING = """
