@@ -23,7 +23,8 @@ from greenctl.support.arrays import Floats
 SLOWEST_SHARE = 0.05
 """The users whom `qos.min_throughput_mbps` leaves out."""
 COVERAGE_DEVIATIONS = 2.5
-CELLS_PER_OVERLOAD = 100
+NEAR_OVERLOADS = 2
+"""Whatever the network's size, since one overloaded cell misses QoS."""
 LEAST_ROOM = 1.02
 """Where even everything on goes beyond a limit, a plan need only be about as good."""
 TINY = 1e-9
@@ -65,7 +66,7 @@ class Budget:
         base[of_types(THROUGHPUT)] = speed > 0
         per_total[of_types(THROUGHPUT)] = -1 / np.maximum(speed, TINY)
         limit[UNCOVERED] = coverage_allowance(scenario, model.held_out)
-        limit[OVERLOAD] = full[OVERLOAD] + max(len(model.top) / CELLS_PER_OVERLOAD, 1)
+        limit[OVERLOAD] = full[OVERLOAD] + NEAR_OVERLOADS
         limit[of_types(LATE)] = qos.max_late_pct / 100
         if qos.min_throughput_mbps is not None:
             limit[of_types(SLOW)] = SLOWEST_SHARE

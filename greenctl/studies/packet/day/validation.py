@@ -31,7 +31,9 @@ is taken to add half."""
 SPEED_MARGIN = 1.05
 CLEAR = 0.5
 """A plan that uses less than this share of every limit is not checked again at a lower load."""
-OVERLOADED = 2.0
+FULLEST = 0.9
+"""The most of its time that any cell may use, so that other users do not overload it."""
+NO_ROOM = 0.9
 
 
 @dataclass
@@ -74,15 +76,18 @@ class PlanCheck:
         if limits.throughput_loss is not None:
             limit[of_types(THROUGHPUT)] = limits.throughput_loss
         harm = self._harm(self._measure(share, steps), all_on)
-        if (harm > limit).any():
-            limit = np.maximum(limit, LEAST_ROOM * self._harm(all_on(), all_on))
-        return harm / (limit + TINY)
+        if not (harm > limit).any():
+            return harm / (limit + TINY)
+        # A plan need be no better than everything on, but beyond a limit it has nothing to spare.
+        attainable = np.maximum(limit, LEAST_ROOM * self._harm(all_on(), all_on))
+        return np.maximum(harm / (attainable + TINY), NO_ROOM * (harm > limit))
 
     def _harm(self, own: Measurement, all_on: Callable[[], Measurement]) -> Floats:
         """Return [M] upper bounds for the shares of users, files and throughput that suffer."""
         network = self.networks.compiled.network
         harm = np.zeros(BY_TYPE + PER_TYPE * len(network.user_types))
-        harm[OVERLOAD] = OVERLOADED * own.is_overloaded.sum()
+        fullest = own.utilization[~network.cells.per_link].max(initial=0)
+        harm[OVERLOAD] = fullest / FULLEST + own.is_overloaded.sum()
         files, speed = own.part_files.sum(axis=0), own.part_throughput.sum(axis=0)
         least = SPEED_MARGIN * (self.limits.min_throughput_mbps or 0) * 1e6 * network.slot_s
         full = own if self.limits.throughput_loss is None else all_on()

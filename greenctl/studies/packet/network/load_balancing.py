@@ -11,7 +11,7 @@ from greenctl.support.arrays import Flags, Floats, Ints
 
 _FIRST_ACTIVITY = 0.25
 """The share of the time in which other cells are taken to send, before any load is known."""
-_PASSES, _MOST_TURNS = 2, 128
+_PASSES, _MOST_TURNS = 3, 128
 _CROWDED = 0.9
 
 
@@ -23,7 +23,8 @@ def balance_load(network: PacketNetwork, bias: Floats) -> PacketNetwork:
 
         rate_scale_hz x log(1 + bias x SINR) x (1 - the cell's load so far)
 
-    A second pass does the same under the interference of the first one's loads.
+    Each further pass does the same under the interference of the loads before it. A load falls only
+    half way: where sites are dense, an empty carrier would draw a crowd that then jams itself.
     """
     links, cells = network.links, network.cells
     if len(np.unique(cells.carrier)) == 1:
@@ -32,15 +33,16 @@ def balance_load(network: PacketNetwork, bias: Floats) -> PacketNetwork:
     if options.sum(axis=1).max() < 2:
         return network
     scale_hz = np.where(options, cells.rate_scale_hz[links.cell], 1)
-    busy = _FIRST_ACTIVITY * cells.is_on
+    busy, on = _FIRST_ACTIVITY * cells.is_on, np.bincount(cells.carrier, cells.is_on).clip(1)
     for _ in range(_PASSES):
         others = np.einsum("ukj,ukj->uk", busy[links.interferer], links.interferer_snr)
-        sinr = links.aided_snr / (1 + others + busy.mean() * links.distant_snr)
+        distant_busy = (np.bincount(cells.carrier, busy) / on)[cells.carrier[links.cell]]
+        sinr = links.aided_snr / (1 + others + distant_busy * links.distant_snr)
         rate_bps = scale_hz * faded_efficiency(replace(network.rate, min_sinr=0.0), sinr)[0]
         shannon = scale_hz * np.log1p(bias[links.cell] * sinr)
         preference = np.log(shannon, out=np.full(shannon.shape, -np.inf), where=options)
         serving, load = _choose_in_turn(network, preference, offered[:, None] / rate_bps)
-        busy = np.minimum(load, 1)
+        busy = np.minimum(np.maximum(load, (busy + load) / 2), 1)
     order = np.argsort(np.arange(options.shape[1]) != serving[:, None], axis=1, kind="stable")
     user = np.arange(len(order))[:, None]
     moved = {field.name: getattr(links, field.name)[user, order] for field in fields(Links)}

@@ -33,11 +33,12 @@ from greenctl.support.jit import entry, inlined, inner
 from greenctl.support.jit.references import by_reference
 
 ROUNDS = 4
-FIRST_BUSY = 0.3
+FIRST_BUSY = 0.25
 LEAST_SPARE = 0.02
 """Stands in for the free time of an overloaded cell, so that cells can still be told apart."""
-SAFE_LOAD, LOAD_DEVIATIONS = 0.8, 2.0
-"""A cell counts as near overload if its load plus these deviations is above the safe load."""
+SAFE_LOAD, LOAD_DEVIATIONS = 0.8, 3.0
+"""A cell counts as near overload if its load plus these deviations is above the safe load. The
+count rises steeply, so that many cells may be rather full, but none very full."""
 SLOW_POWER = 5
 """A user with x times the least throughput on average is slow with chance 1 / (1 + x ^ this)."""
 
@@ -159,7 +160,7 @@ def _measure(model: Model, index: int) -> None:
     deviation = math.sqrt(max(cell.variance, 0.0)) * settings.is_sampled
     load, deviation = (0.0, 0.0) if cell.per_link else (cell.load, deviation)
     excess = max(load + LOAD_DEVIATIONS * deviation - SAFE_LOAD, 0.0)
-    model.metrics[index, OVERLOAD] = (excess / (1 - SAFE_LOAD)) ** 2
+    model.metrics[index, OVERLOAD] = (excess / (1 - SAFE_LOAD)) ** 3
     # A cell that happens to get more users harms more of them, so the load is taken on the high
     # side. A file finds n others with chance (1 - load) x load ^ n, and gets 1 / (n + 1) of the
     # rate.
@@ -207,13 +208,17 @@ def set_radiated(model: Model, index: int) -> None:
 
 @inner
 def _update_interference(model: Model, is_first: bool) -> None:
-    """A cell that is off gets its carrier's mean, for a trial that switches it on."""
+    """A cell that is off gets its carrier's mean, for a trial that switches it on.
+
+    As in `balance_load`, a cell's share of busy time falls only half way in a round.
+    """
     for carrier in range(len(model.carrier_radiated)):
         cells, on, busy, radiated = 0, 0, 0.0, 0.0
         for index in range(len(model.radiated)):
             cell = model.cells[index]
             if cell.carrier == carrier:
-                cell.busy = FIRST_BUSY if is_first else _busy(cell)
+                now = _busy(cell)
+                cell.busy = FIRST_BUSY if is_first else max(now, (cell.busy + now) / 2)
                 set_radiated(model, index)
                 cells += 1
                 if cell.step != OFF:
@@ -234,7 +239,6 @@ def solve(whole: Model, rounds: int) -> None:
         for place in range(len(model.places)):
             if model.places[place].files:
                 choose_cell(model, place)
-    _update_interference(model, False)
     for place in range(len(model.places)):
         if model.places[place].files:
             count(model, place, 1.0)
