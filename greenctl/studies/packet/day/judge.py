@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from greenctl.studies.packet.day.planner import Planner
+from greenctl.studies.packet.day.threads import in_threads, threads_for
 from greenctl.studies.packet.policies.protocol import Policy
 from greenctl.studies.packet.policies.rules import no_sleep
 from greenctl.studies.packet.report import CellUse, Guard, PacketQos
@@ -59,36 +60,50 @@ def judge(
     planner: Planner, contenders: Mapping[str, Contender], own: str
 ) -> dict[str, list[PeriodResult]]:
     """Return each contender's [T] results. Periods with the same load and plan share a run."""
-    results: dict[str, dict[int, PeriodResult]] = {name: {} for name in contenders}
-    shares, load = np.unique(planner.shares, axis=0, return_inverse=True)
-    for number, share in enumerate(shares):
-        periods = np.flatnonzero(load.ravel() == number).tolist()
-        planner.progress("evaluating", number / len(shares), planner.profile.label(periods[0]))
-        runs = _LoadRuns(planner, share)
-        for name, contender in contenders.items():
-            for period in periods:
-                results[name][period] = runs.result(contender, period, has_cells=name == own)
-    planner.progress("evaluating", 1, "")
-    return {name: [found[t] for t in sorted(found)] for name, found in results.items()}
+    load = np.unique(planner.shares, axis=0, return_inverse=True)[1].ravel()
+    typical = load[planner.typical_periods[0]]
+    # The policy's own runs have the most detail, so those that it shares are made for it.
+    names = sorted(contenders, key=lambda name: name != own)
+
+    def at_load(number: int) -> tuple[dict[tuple[str, int], PeriodResult], bool]:
+        periods = np.flatnonzero(load == number).tolist()
+        runs = _LoadRuns(planner, planner.shares[periods[0]])
+        found = {
+            (name, period): runs.result(contenders[name], period, has_cells=name == own)
+            for name in names
+            for period in periods
+        }
+        return found, runs.is_compiled
+
+    # The typical period tunes the rules that the others start from, so it goes first and alone.
+    results, is_compiled = at_load(typical)
+    others = [number for number in range(load.max() + 1) if number != typical]
+    threads = threads_for(len(planner.networks.compiled.population.type)) if is_compiled else 1
+    planner.progress("evaluating", len(results) / len(names) / len(load), "")
+    for found, _ in in_threads(at_load, others, threads):
+        results |= found
+        planner.progress("evaluating", len(results) / len(names) / len(load), "")
+    return {name: [results[name, period] for period in range(len(load))] for name in contenders}
 
 
 class _LoadRuns:
     """The runs at one load, which all meet the same traffic."""
 
     def __init__(self, planner: Planner, share: Floats) -> None:
-        self._planner, self._share = planner, share
+        self._planner, self._share, self.is_compiled = planner, share, True
         all_on = planner.networks.initial(share)
         self._length: RunLength = planner.networks.evaluation_length(all_on, planner.is_flat)
         self._reference = self._measure(all_on, no_sleep(all_on))
         self._results: dict[tuple[bytes, PolicyOf], PeriodResult] = {}
 
     def _measure(self, initial: InitialState, policy: Policy) -> Measurement:
+        self.is_compiled &= policy.is_compiled
         return measure(Runs(initial, self._planner.seed, Split.EVALUATION), policy, self._length)
 
     def result(self, contender: Contender, period: int, has_cells: bool) -> PeriodResult:
         networks, steps = self._planner.networks, contender.plan[period]
         key = steps.tobytes(), contender.policy_of
-        if key in self._results and (self._results[key].cells or not has_cells):
+        if key in self._results:
             return self._results[key]
         initial = networks.initial(self._share, steps)
         network, policy = initial.network, contender.policy_of(initial, period)

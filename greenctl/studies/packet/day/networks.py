@@ -1,6 +1,7 @@
 """One drop of users in the slot kernel, at any load and under any plan."""
 
 import math
+import threading
 from dataclasses import replace
 from functools import cached_property, lru_cache
 
@@ -28,7 +29,8 @@ LEAST_PACKETS, LATE_PACKETS = 15_000, 100
 FILES_PER_USER = 4
 """The slowest users are found from each one's mean, which takes several files."""
 MEASURED_DEADLINES, WARMUP_DEADLINES = 2, 1
-STATES_KEPT = 4
+STATES_KEPT = 2
+"""By each thread: the network with everything on, and one under a plan."""
 
 
 class DayNetworks:
@@ -37,7 +39,7 @@ class DayNetworks:
     def __init__(self, scenario: Scenario, user_types: tuple[UserType, ...] | None = None) -> None:
         self.scenario, self.periods = scenario, PeriodNetworks(scenario, user_types)
         self.compiled = self.periods.compilation
-        self._initial = lru_cache(STATES_KEPT)(self._build)
+        self._of_thread = threading.local()
 
     @cached_property
     def steps(self) -> CellSteps:
@@ -46,7 +48,9 @@ class DayNetworks:
     def initial(self, share: Floats, steps: Ints | None = None) -> InitialState:
         """Return the network at slot 0, by default with everything on."""
         steps = self.steps.top if steps is None else steps
-        return self._initial(tuple(share.tolist()), tuple(steps.tolist()))
+        if not hasattr(self._of_thread, "initial"):
+            self._of_thread.initial = lru_cache(STATES_KEPT)(self._build)
+        return self._of_thread.initial(tuple(share.tolist()), tuple(steps.tolist()))
 
     def _build(self, share: tuple[float, ...], chosen: tuple[int, ...]) -> InitialState:
         scale, steps = np.array(share)[self.compiled.population.group], np.array(chosen)
@@ -67,7 +71,7 @@ class DayNetworks:
         return replace(length, warmup=math.ceil(warmup + descent_ms / scenario.simulation.slot_ms))
 
     def evaluation_length(self, initial: InitialState, is_whole_day: bool) -> RunLength:
-        """A load that lasts all day is measured as without a day. What `simulation` states holds."""
+        """A load that never changes is measured as without a day. Stated lengths hold."""
         usual, settings = evaluation_length(initial, self.scenario), self.scenario.simulation
         if is_whole_day:
             return usual

@@ -179,7 +179,8 @@ def _assumptions(own: _Judged) -> list[str]:
     if qos.max_coverage_loss_pct is None:
         limit = f"{loss_limit_pct(own.planner.scenario):g}%"
         found.append(f"Up to {limit} of the coverage may be lost (`qos.max_coverage_loss_pct`).")
-    return [*found, "Switching a cell, and moving its users, is taken to cost no energy or time."]
+    free = "Switching a cell, and moving its users, is taken to cost no energy or time."
+    return ["Only the downlink is judged. Cells that go off also weaken the uplink.", *found, free]
 
 
 def _day_report(policy: DayPolicy, judged: Mapping[str, _Judged], own: _Judged) -> DayReport:

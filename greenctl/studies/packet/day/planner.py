@@ -123,9 +123,10 @@ class Planner:
     @cached_property
     def threshold(self) -> tuple[Thresholds, Ints]:
         """The highest thresholds that keep the limits on other users, and the plan for our own."""
-        steps, check = self.networks.steps, self._check
+        steps = self.networks.steps
         if not has_capacity_cells(self.networks.compiled, steps):
             return Thresholds(0, 0), self.all_on
+        check = self._check
         rule = ThresholdRule.of(check.networks.periods, steps, self.switching, self.shares)
         allowance = coverage_allowance(self.scenario, self._held_out)
         plan = rule.plan(thresholds := Thresholds())

@@ -148,10 +148,11 @@ def _by_rules(planner: Planner, rules: DayRules) -> DayPolicy:
         raise InputError(f"the rules read the load of {read}, but the groups are {listed(groups)}")
     load_pct = 100 * planner.shares[:, [groups.index(name) for name in rules.highest_load_pct]]
     plan = within(planner.switching, rules.plan(steps, load_pct.round(9)), steps.top)
+    searched = SlotTuning.in_best_plan(planner)
     return DayPolicy(
         "cart",
-        _levers(SlotTuning(planner, plan)),
-        {**_threshold(planner), "tuned": _tuned(SlotTuning.in_best_plan(planner))},
+        _levers(SlotTuning(planner, plan, searched)),
+        {**_threshold(planner), "tuned": _tuned(searched)},
         files=rules.files(),
         rules=sum(1 for rule in rules.cells.values() for _ in rule.tree.rules()),
     )

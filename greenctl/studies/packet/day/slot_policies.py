@@ -7,15 +7,18 @@ import numpy as np
 
 from greenctl.studies.packet.day.planner import Planner
 from greenctl.studies.packet.policies.association import like_depths
-from greenctl.studies.packet.policies.price_search import meet_limit
-from greenctl.studies.packet.policies.rules import Rule, Tunable, no_sleep
-from greenctl.studies.packet.policies.tuned import retune, tune
-from greenctl.studies.packet.policies.validator import Task, Trial, Validator, best_of
+from greenctl.studies.packet.policies.price_search import PRICES, meet_limit
+from greenctl.studies.packet.policies.rules import Rule, Tunable, no_sleep, wake_on_arrival
+from greenctl.studies.packet.policies.tuned import tune
+from greenctl.studies.packet.policies.validator import Candidate, Task, Trial, Validator, best_of
 from greenctl.studies.packet.simulation.streams import Split
 from greenctl.support.arrays import Ints
 
 SEARCH_EFFORT = 0.5
 """A candidate is tried on this share of the packets that a period is evaluated on."""
+PRICE_STEPS = 10
+NEGLIGIBLE_PRICE = 5 * PRICES[0]
+"""Below this price of throughput, a lower one saves no more."""
 
 
 @dataclass(frozen=True)
@@ -24,6 +27,8 @@ class SlotTuning:
 
     planner: Planner
     plan: Ints
+    source: "SlotTuning | None" = None
+    """The tuning of another plan for the same day, whose rule is then carried over to this one."""
     _rules: dict[bytes, Rule] = field(default_factory=dict)
 
     @classmethod
@@ -38,8 +43,7 @@ class SlotTuning:
         return min(planned, cls(planner, planner.all_on), key=SlotTuning._sampled_cost)
 
     def _sampled_cost(self) -> tuple[int, float]:
-        periods = self.planner.typical_periods
-        trials = [self._carried(self._typical_rule, period) for period in periods]
+        trials = [self._tuned_for(period) for period in self.planner.typical_periods]
         return sum(not t.is_acceptable for t in trials), sum(t.rank.cost_w for t in trials)
 
     @cached_property
@@ -65,29 +69,43 @@ class SlotTuning:
         )
 
     def rule(self, period: int) -> Rule:
-        key = self._key(period)
+        key, planner = self._key(period), self.planner
         if key not in self._rules:
-            if not (self.planner.shares[period].any() and self.has_levers or self.planner.is_flat):
-                rule = self._without_search(period)
-            elif self.is_typical(period):
-                rule = self._typical_rule
+            if not (planner.is_flat or (self.has_levers and planner.shares[period].any())):
+                self._rules[key] = self._without_search(period)
+            elif self.is_typical(period) and self.source is None:
+                self._rules[key] = self._typical_rule
             else:
-                rule = self._carried(self._typical_rule, period).policy
-            self._rules[key] = rule
+                self._rules[key] = self._tuned_for(period).policy
         return self._rules[key]
 
     def _without_search(self, period: int) -> Rule:
-        """With no traffic every cell rests as deeply as it can, and with no levers it stays awake."""
+        """With no traffic, cells rest as deeply as they can. With no levers, they stay awake."""
         initial = self.planner.networks.initial(self.planner.shares[period], self.plan[period])
         return replace(no_sleep(initial), depth=initial.sim.cells["level_count"] - 1)
 
+    def _tuned_for(self, period: int) -> Trial[Rule]:
+        """A period in which no price makes the typical rule keep the limits gets its own search."""
+        source, validator = self.source or self, Validator(self.task(period), Split.VALIDATION)
+        trial = source._carried(source._typical_rule, validator)
+        return trial if trial.is_acceptable else tune(validator.task)
+
     def priced(self, policy: Tunable, period: int) -> Tunable:
-        """Return a policy of the typical period, at the price that keeps this one's limits."""
+        """Return a policy of the typical period, at the price that keeps this one's limits.
+
+        If no price does, it stops sleeping and adapting as far as its rule decides that.
+        """
         if self.planner.is_flat and self.is_typical(period):
             return policy
         if not self.planner.shares[period].any():
             return self.rule(period)
-        return self._carried(policy, period).policy
+        validator = Validator(self.task(period), Split.VALIDATION)
+        trial = self._carried(policy, validator)
+        if trial.is_acceptable:
+            return trial.policy
+        awake = replace(no_sleep(validator.task.initial), margins=trial.policy.rule.margins)
+        careful = policy.with_rule(awake.with_settings(price=PRICES[1]))
+        return best_of(trial, validator.trial(careful)).policy
 
     def is_typical(self, period: int) -> bool:
         return self._key(period) == self._key(self.planner.typical_periods[0])
@@ -103,16 +121,26 @@ class SlotTuning:
     def _typical_rule(self) -> Rule:
         return tune(self._typical_task, self.planner.progress).policy
 
-    def _carried(self, policy: Tunable, period: int) -> Trial:
-        """Where the typical period gathered users on few cells, this one tries the same cells."""
-        task, gathered = self.task(period), policy.rule.serving_link
-        trial = retune(task, policy)
+    def _carried(self, policy: Candidate, validator: Validator) -> Trial[Candidate]:
+        """Where the typical period gathered users on few cells, another tries the same cells."""
+        initial, gathered = validator.task.initial, policy.rule.serving_link
+        fresh = wake_on_arrival(initial)
+        rule = replace(policy.rule, serving_link=fresh.serving_link, depth=fresh.depth)
+        trial = _repriced(validator, policy.with_rule(rule))
         if not (gathered.any() and policy.rule.depth.any()):
             return trial
         cells = self._typical_task.initial.sim.links["cell"][np.arange(len(gathered)), gathered]
-        links = task.initial.sim.links
+        links = initial.sim.links
         serving_link = ((links["cell"] == cells[:, None]) & (links["usable"] > 0)).argmax(axis=1)
-        depth = like_depths(task.initial, trial.policy.rule, serving_link)
+        depth = like_depths(initial, trial.policy.rule, serving_link)
         rule = replace(policy.rule, serving_link=serving_link, depth=depth)
-        validator = Validator(task, Split.VALIDATION)
-        return best_of(trial, meet_limit(validator, validator.trial(policy.with_rule(rule))))
+        return best_of(trial, _repriced(validator, policy.with_rule(rule)))
+
+
+def _repriced(validator: Validator, policy: Candidate) -> Trial[Candidate]:
+    """Return a policy with the price, and if need be the guard, that suit another period."""
+    trial = validator.trial(policy)
+    if trial.is_acceptable and policy.rule.settings.price <= NEGLIGIBLE_PRICE:
+        return trial
+    trial = meet_limit(validator, trial, PRICE_STEPS)
+    return trial if trial.is_punctual else validator.tune_guard(trial)

@@ -6,16 +6,16 @@ from rich.console import Group, RenderableType
 from rich.table import Table
 from rich.text import Text
 
-from greenctl.reporting.amounts import four_digits, yearly
-from greenctl.reporting.console import BAD, FAINT, GOOD, plain, table
+from greenctl.reporting.amounts import four_digits
+from greenctl.reporting.console import BAD, CAUTION, FAINT, GOOD, plain, table
 from greenctl.reporting.energy import Energy, saving_pct
 from greenctl.studies.packet.day.report import Consumption, DayReport, Period
 from greenctl.studies.packet.report import PacketQos, PacketReport
 from greenctl.studies.packet.text import against_rules
 from greenctl.support.wording import counted
 
-SHOWN_PERIODS = 6
-SHOWN_MISSES, SHOWN_ASSUMPTIONS = 3, 2
+SHOWN_PERIODS = 4
+SHOWN_MISSES, SHOWN_ASSUMPTIONS = 3, 1
 _QOS_HEADERS = ("UPT", "p5", "UPT loss", "late", "cover lost", "QoS")
 
 
@@ -28,6 +28,11 @@ def _amounts(used: Consumption, currency: str | None) -> str:
     return ", ".join(parts)
 
 
+def _saved(day: DayReport) -> Consumption:
+    before = day.no_sleep.model_dump(exclude_none=True)
+    return Consumption(**{name: value - getattr(day, name) for name, value in before.items()})
+
+
 def _verdict(report: PacketReport, day: DayReport) -> Iterator[Text]:
     saving, qos = report.energy.saving_pct, report.qos
     change = f"{'saves' if saving >= 0 else 'costs'} {abs(saving):.1f}%"
@@ -36,18 +41,22 @@ def _verdict(report: PacketReport, day: DayReport) -> Iterator[Text]:
         " of a day's energy against no-sleep",
     )
     if day.kwh is not None:
-        without = f" (no-sleep: {_amounts(day.no_sleep, day.currency)})" * bool(day.levers)
-        yield plain(f"A day: {_amounts(day, day.currency)}{without}")
-    missed = sum(not period.met for period in day.periods)
-    if qos.met:
-        yield Text.assemble(("QoS met", GOOD), " in every period")
-    else:
-        yield Text.assemble(("QoS NOT met", BAD), f" in {missed} of {len(day.periods)} periods")
+        yield plain(f"A day uses {_amounts(day, day.currency)}")
+        if saving > 0:
+            yield plain(f"That saves {_amounts(_saved(day), day.currency)}")
+    if len(day.levers) > 1:
+        adds = ", ".join(f"{lever.name} {lever.adds_pct:z.1f}%" for lever in day.levers)
+        yield plain(f"Saving by lever: {adds}")
+    loss_pct, missed = qos.throughput_loss_pct or 0, sum(not period.met for period in day.periods)
+    yield Text.assemble(
+        ("QoS met", GOOD) if qos.met else ("QoS NOT met", BAD),
+        f" in {missed} of {len(day.periods)} periods" if missed else " in every period",
+        f"; users' throughput falls by up to {loss_pct:.0f}%" if loss_pct >= 0.5 else "",
+    )
     for sentence in (qos.missed or [])[:SHOWN_MISSES]:
         yield plain(sentence, BAD)
-    if len(day.levers) > 1:
-        adds = ", ".join(f"{lever.name} {lever.adds_pct:+.1f}" for lever in day.levers)
-        yield plain(f"Points of saving by lever: {adds}")
+    if report.training and report.training.interrupted:
+        yield plain("Training was interrupted: this is the best checkpoint so far", CAUTION)
     if report.baselines and (report.better_baseline or "tuned" in report.baselines):
         yield from against_rules(report)
 
@@ -67,7 +76,7 @@ def _qos_cells(qos: PacketQos | Period) -> list[RenderableType]:
 
 
 def _policies(report: PacketReport, power: str) -> Table:
-    title = "The day, with each QoS figure's worst period (UPT: user-perceived Mbit/s)"
+    title = "The day, with each QoS figure from its worst period"
     result = table("policy", power, "saving", *_QOS_HEADERS, title=title)
     rows: dict[str, tuple[Energy, PacketQos]] = {report.policy: (report.energy, report.qos)}
     for name, baseline in reversed((report.baselines or {}).items()):
@@ -103,32 +112,33 @@ def _periods(day: DayReport) -> Table:
     return result
 
 
-def _notes(report: PacketReport, day: DayReport) -> Iterator[Text]:
-    if day.shortest_off_h is not None:
+def _plan(report: PacketReport, day: DayReport) -> Iterator[Text]:
+    if day.always_off:
+        yield plain(f"{len(day.always_off):,} of {len(report.cells):,} cells are off all day")
+    if report.policy == "threshold" and day.shortest_off_h is None:
+        yield plain("The rule finds no higher carrier that can go off within the limits")
+    elif report.policy == "threshold":
         yield plain(
-            f"Plan: {len(day.always_off or ()):,} of {len(report.cells):,} cells off all day; "
-            f"at most {day.most_switches} switches a cell, and {day.shortest_off_h:g} h off at least"
-        )
-    if report.policy == "threshold":
-        yield plain(
-            f"Tuned: off if the covering cell would stay below {day.activation_pct:g}% load, "
-            f"and back above {day.deactivation_pct:g}%"
+            f"A carrier goes off if the lowest would stay below {day.activation_pct:g}% load, "
+            f"and back on above {day.deactivation_pct:g}%"
         )
     if day.rules is not None:
         yield plain(f"CART learned {counted(day.rules, 'rule')} from load to state: see rules.txt")
     elif (training := report.training) and training.untrained_power_w and training.trained_power_w:
         gain = saving_pct(training.trained_power_w, training.untrained_power_w)
         yield plain(
-            f"Training: {training.steps:,} steps in {training.seconds:.0f} s"
-            f"{', interrupted' * bool(training.interrupted)}; "
-            f"it changed the power by {-gain:+.1f}% on validation traffic"
+            f"Training: {training.steps:,} steps in {training.seconds:.0f} s changed the power by "
+            f"{-gain:+.1f}% on validation traffic"
         )
-    yield plain(f"A year of such days: {yearly(report.energy)}")
+
+
+def _notes(report: PacketReport, day: DayReport) -> Iterator[Text]:
+    yield plain("UPT: user-perceived throughput in Mbit/s; p5: that of the slowest 5%", FAINT)
     assumptions = report.assumptions or []
     for sentence in assumptions[:SHOWN_ASSUMPTIONS]:
         yield plain(sentence, FAINT)
     if more := assumptions[SHOWN_ASSUMPTIONS:]:
-        yield plain(f"The report's `assumptions` has {len(more)} more.", FAINT)
+        yield plain(f"The report lists {counted(len(more), 'more assumption')}.", FAINT)
     judged = f"{counted(len(day.periods), 'period')} judged on {report.qos.packets:,} packets"
     yield plain(f"Seed {report.seed}; {judged} not used before", FAINT)
 
@@ -137,4 +147,5 @@ def render(report: PacketReport) -> RenderableType:
     assert report.day is not None
     power = "mean units" if report.day.kwh is None else "mean W"
     tables = _policies(report, power), "", _periods(report.day)
-    return Group(*_verdict(report, report.day), "", *tables, "", *_notes(report, report.day))
+    lines = *_plan(report, report.day), *_notes(report, report.day)
+    return Group(*_verdict(report, report.day), "", *tables, "", *lines)

@@ -30,7 +30,7 @@ DEVIATIONS = 2 * math.sqrt(2) * 1.5
 is taken to add half."""
 SPEED_MARGIN = 1.05
 CLEAR = 0.5
-"""A plan that uses less than this share of every limit is not checked again at a lower load."""
+"""A plan that uses less than this share of every QoS limit is not checked again at a lower load."""
 FULLEST = 0.9
 """The most of its time that any cell may use, so that other users do not overload it."""
 NO_ROOM = 0.9
@@ -51,7 +51,8 @@ class PlanCheck:
         earlier = self._checked.setdefault(steps.tobytes(), [])
         for checked, use in earlier:
             # A loss of throughput is relative, so it need not shrink with the load.
-            is_clear = not (use > CLEAR).any() and self.limits.throughput_loss is None
+            is_clear = use[OVERLOAD] <= 1 and not (use[BY_TYPE:] > CLEAR).any()
+            is_clear &= self.limits.throughput_loss is None
             if (share == checked).all() or (is_clear and (share <= checked).all()):
                 return use
         earlier.append((share, self._use(share, steps)))

@@ -19,7 +19,6 @@ from greenctl.studies.packet.policies.rules import (
     FIXED_RULES,
     Rule,
     can_adapt,
-    no_sleep,
     wake_on_arrival,
 )
 from greenctl.studies.packet.policies.validator import Candidate, Task, Trial, Validator, best_of
@@ -172,17 +171,3 @@ def tune(task: Task, progress: Progress = silent) -> Trial[Rule]:
 
 def _is_new(task: Task, rule: Rule) -> bool:
     return rule.point_rule == FULL or can_adapt(task.initial)
-
-
-def retune(task: Task, policy: Candidate, steps: int = 4) -> Trial[Candidate]:
-    """Carry a policy over to a network with other loads or cells, and set its price there.
-
-    If no price keeps the limits, it stops sleeping and adapting as far as its rule decides that.
-    """
-    validator, fresh = Validator(task, Split.VALIDATION), wake_on_arrival(task.initial)
-    rule = replace(policy.rule, serving_link=fresh.serving_link, depth=fresh.depth)
-    best = meet_limit(validator, validator.trial(policy.with_rule(rule)), steps)
-    if best.is_acceptable:
-        return best
-    careful = replace(no_sleep(task.initial), margins=rule.margins).with_settings(price=PRICES[1])
-    return best_of(best, validator.trial(policy.with_rule(careful)))
