@@ -1,7 +1,9 @@
 """A plan as rules from load to state: one decision tree for each cell, as they are stored."""
 
+import textwrap
+from collections import defaultdict
 from collections.abc import Iterator
-from typing import Literal, Self
+from typing import Any, Literal, Self
 
 import numpy as np
 from pydantic import FiniteFloat, model_validator
@@ -14,6 +16,7 @@ from greenctl.support.trees import predict
 from greenctl.support.wording import visible
 
 RULES_FILE, RULES_TEXT_FILE = "rules.json", "rules.txt"
+_WHOLE_NAMES: dict[str, Any] = {"break_long_words": False, "break_on_hyphens": False}
 
 
 def feature_name(group: str) -> str:
@@ -57,15 +60,18 @@ class DayRules(Part):
         return plan
 
     def lines(self) -> Iterator[str]:
+        """Cells that have the same rules are listed together."""
         highest = self.highest_load_pct.items()
         above = " or ".join(f"{feature_name(group)} > {pct:g}" for group, pct in highest)
         yield "# Loads are in % of the stated traffic. A cell that is not listed stays on."
         yield f"# Every cell is on if {above}."
+        alike: dict[tuple[str, ...], list[str]] = defaultdict(list)
         for name, rule in self.cells.items():
+            alike[tuple(rule.tree.rules(dict(enumerate(rule.states)).__getitem__))].append(name)
+        for lines, names in sorted(alike.items(), key=lambda group: -len(group[1])):
             yield ""
-            yield name
-            states = dict(enumerate(rule.states))
-            yield from (f"  {line}" for line in rule.tree.rules(states.__getitem__))
+            yield from textwrap.wrap(", ".join(names), 100, **_WHOLE_NAMES)
+            yield from (f"  {line}" for line in lines)
 
     def files(self) -> dict[str, bytes]:
         text = "".join(f"{visible(line)}\n" for line in self.lines())
