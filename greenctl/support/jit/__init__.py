@@ -1,19 +1,22 @@
 """numba compilation, with its machine code kept between runs."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any, TypeVar, cast
 
 import numba
 
 from greenctl.support import random_streams as random_streams
 from greenctl.support.jit.cache import CheckedCache
+from greenctl.support.jit.pipelines import LinkedOnly, Uninterrupted
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 
 def compiled(cache: bool = True, **options: Any) -> Callable[[Function], Function]:
     """Decorate like `numba.njit(**options)`. Compiled callees must be in the same package."""
-    settings: dict[str, Any] = {"error_model": "numpy", "no_cfunc_wrapper": True} | options
+    usual = {"error_model": "numpy", "no_cfunc_wrapper": True, "pipeline_class": Uninterrupted}
+    settings: dict[str, Any] = usual | options
 
     def decorate(function: Function) -> Function:
         dispatcher = numba.njit(**settings)(function)
@@ -37,9 +40,12 @@ def undispatched(function: Function) -> Function:
     return cast(Function, call)
 
 
-# These three are for code that never allocates, whose time reference counting would double.
+# These are for code that never allocates, whose time reference counting would double.
 entry = compiled(_nrt=False, nogil=True)
 """Called from Python."""
-inner = compiled(_nrt=False, cache=False, no_cpython_wrapper=True)
+_linked = partial(compiled, False, _nrt=False, no_cpython_wrapper=True, pipeline_class=LinkedOnly)
+inner = _linked()
 """Called only from compiled code."""
-inlined = compiled(_nrt=False, cache=False, no_cpython_wrapper=True, forceinline=True)
+inlined = _linked(forceinline=True)
+reordered = _linked(forceinline=True, fastmath={"reassoc", "contract"})
+"""Inlined, and free to add in any order."""

@@ -26,7 +26,6 @@ from greenctl.studies.packet.kernel.state import (
     PENDING_CELLS,
     PENDING_USERS,
     STOPPED,
-    Records,
     Sim,
     select,
 )
@@ -37,7 +36,7 @@ from greenctl.support.jit import entry, inlined, inner
 def _receive(sim: Sim, index: int) -> None:
     """Take the user's next packet, and tell whoever must react to it."""
     user = sim.users[index]
-    enqueue(sim, user)
+    enqueue(sim, index)
     draw_arrival(sim, user)
     await_arrival(sim, index)
     if user.queued and user.link < 0:
@@ -46,7 +45,7 @@ def _receive(sim: Sim, index: int) -> None:
         else:
             attach(sim, index, user.serving_link)
     if user.link >= 0:
-        notify_cell(sim, sim.links[index, user.link].cell, False)
+        notify_cell(sim, user.cell, False)
 
 
 @inlined
@@ -61,9 +60,22 @@ def _next_pending(sim: Sim) -> int:
 
 
 @inner
+def _start(sim: Sim) -> None:
+    """Draw each user's first packet, and have every cell decide."""
+    sim.run.has_started = True
+    for cell in range(len(sim.cells)):
+        notify_cell(sim, cell, True)
+    for user in range(len(sim.users)):
+        draw_arrival(sim, sim.users[user])
+        await_arrival(sim, user)
+
+
+@inner
 def advance(sim: Sim) -> int:
     """Run until STOPPED or NEEDS_ROOM, or in mode BY_CHOICE until an agent must decide."""
     run = sim.run
+    if not run.has_started:
+        _start(sim)
     while True:
         if first_slot(sim.timers) <= run.now:
             agent = first_agent(sim.timers)
@@ -90,32 +102,9 @@ def advance(sim: Sim) -> int:
 
 
 @entry
-def start(batch: Sim, index: int) -> None:
-    """Draw each user's first packet, and have every cell decide."""
-    sim = select(batch, index)
-    for cell in range(len(sim.cells)):
-        notify_cell(sim, cell, True)
-    for user in range(len(sim.users)):
-        draw_arrival(sim, sim.users[user])
-        await_arrival(sim, user)
-
-
-@entry
 def run_to_stop(batch: Sim, index: int) -> int:
     """Run under a rule, or under the targets that the caller has set."""
     sim = select(batch, index)
     status = advance(sim)
     settle_all(sim)
     return status
-
-
-@entry
-def count_overdue(batch: Sim, overdue: Records) -> None:
-    """Count the queued packets of [run, user] that are past their deadline."""
-    for index in range(len(overdue)):
-        for number in range(overdue.shape[1]):
-            user, packets = batch.users[index, number], batch.packets[index]
-            place = user.head if user.queued else -1
-            while place >= 0 and batch.run[index].now - packets[place].time > user.deadline:
-                overdue[index, number] += 1
-                place = packets[place].next

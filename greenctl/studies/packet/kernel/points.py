@@ -30,13 +30,13 @@ def _efficiency(run: Record, sinr: float) -> float:
 
 
 @inlined
-def expected_disturbance(sim: Sim, index: int, cell: Record) -> float:
+def expected_disturbance(sim: Sim, index: int) -> float:
     """Return the disturbance that a waiting user had, or would have had, in the slot before."""
     user = sim.users[index]
     if user.heard_slot == sim.run.now - 1:
         return user.disturbance
     is_quiet = sim.run.sent_slot != sim.run.now - 1
-    return 1.0 if is_quiet else mean_disturbance(sim, index, user.link, cell)
+    return 1.0 if is_quiet else mean_disturbance(sim, index)
 
 
 @inlined
@@ -56,7 +56,7 @@ def _quote_own_users(sim: Sim, cell: Record, first: int) -> None:
     cell.delay_cost, index = 0.0, cell.first_user
     while index >= 0:
         user = sim.users[index]
-        user.planned_disturbance = expected_disturbance(sim, index, cell)
+        user.planned_disturbance = expected_disturbance(sim, index)
         sinr = sim.links[index, user.link].expected_snr / user.planned_disturbance
         full_efficiency = _efficiency(run, sinr * full.gain)
         delay_cost = _delay_cost(sim, user, rate_scale * full_efficiency)

@@ -54,9 +54,9 @@ def has_room(sim: Sim) -> bool:
 
 
 @inlined
-def enqueue(sim: Sim, user: Record) -> None:
+def enqueue(sim: Sim, index: int) -> None:
     """Queue the user's next packet, or count it as dropped."""
-    run = sim.run
+    run, user = sim.run, sim.users[index]
     user.arrived_bits += user.next_bits
     if user.link_count == 0 or user.queued >= run.queue_limit:
         user.dropped += 1
@@ -70,7 +70,7 @@ def enqueue(sim: Sim, user: Record) -> None:
         place = run.fresh_packet
         run.fresh_packet += 1
     packet = sim.packets[place]
-    packet.next, packet.time = -1, user.next_arrival
+    packet.next, packet.user, packet.time = -1, index, user.next_arrival
     packet.bits = packet.left = user.next_bits
     if user.queued:
         sim.packets[user.tail].next = place
@@ -101,7 +101,7 @@ def deliver(sim: Sim, user: Record, cell: Record, time: float) -> None:
         charge_delivery(sim.run, cell, user, packet.bits, delay)
     user.head = packet.next
     user.queued -= 1
-    packet.next = sim.run.free_packet
+    packet.next, packet.user = sim.run.free_packet, -1
     sim.run.free_packet = place
 
 
@@ -114,23 +114,24 @@ def hand_over(sim: Sim, user: Record, link: int) -> None:
 
 
 @inlined
-def attach(sim: Sim, index: int, link: int) -> None:
+def attach(sim: Sim, index: int, position: int) -> None:
     """Put a user with packets on the list of the link's cell."""
-    user, serving = sim.users[index], sim.links[index, link].cell
-    cell = sim.cells[serving]
-    hand_over(sim, user, link)
-    user.link, user.heard_slot = link, -NEVER
+    user, link = sim.users[index], sim.links[index, position]
+    cell = sim.cells[link.cell]
+    hand_over(sim, user, position)
+    user.link, user.heard_slot = position, -NEVER
+    user.cell, user.min_zoom, user.surface = link.cell, link.min_zoom, link.surface
+    user.snr, user.distant_snr = link.snr, link.distant_snr
     user.next_user = cell.first_user
     cell.first_user = index
     cell.waiting += 1
-    track_busy(sim, serving)
+    track_busy(sim, link.cell)
 
 
 @inlined
 def detach(sim: Sim, index: int) -> None:
     user = sim.users[index]
-    serving = sim.links[index, user.link].cell
-    cell = sim.cells[serving]
+    cell = sim.cells[user.cell]
     if cell.first_user == index:
         cell.first_user = user.next_user
     else:
@@ -142,7 +143,7 @@ def detach(sim: Sim, index: int) -> None:
     cell.waiting -= 1
     if not cell.waiting:
         cell.emptied, cell.idle_since = True, sim.run.now
-        track_busy(sim, serving)
+        track_busy(sim, user.cell)
 
 
 @inlined
@@ -150,6 +151,6 @@ def needed_zoom(sim: Sim, cell: Record) -> int:
     """Return the smallest zoom level that covers the cell's waiting users."""
     zoom, index = 0, cell.first_user
     while index >= 0:
-        zoom = max(zoom, sim.links[index, sim.users[index].link].min_zoom)
+        zoom = max(zoom, sim.users[index].min_zoom)
         index = sim.users[index].next_user
     return zoom

@@ -4,9 +4,12 @@ import math
 
 import numpy as np
 
+from greenctl.studies.packet.kernel.arithmetic import log2, natural
 from greenctl.studies.packet.kernel.draws import exponential, scramble
-from greenctl.studies.packet.kernel.state import Record, Sim
-from greenctl.support.jit import inlined
+from greenctl.studies.packet.kernel.state import Record, Records, Sim
+from greenctl.support.jit import inlined, reordered
+
+FEWEST_AT_ONCE = 4
 
 
 @inlined
@@ -14,9 +17,20 @@ def efficiency(run: Record, sinr: float) -> float:
     """Return bit/s/Hz: Shannon's, attenuated and capped as in TR 36.942 Annex A."""
     if sinr < run.min_sinr:
         return 0.0
-    if sinr >= run.capped_sinr:
-        return run.max_efficiency
-    return run.attenuation * math.log2(1 + sinr)
+    return min(run.attenuation * math.log2(1 + sinr), run.max_efficiency)
+
+
+@inlined
+def to_efficiencies(run: Record, sinrs: Records, count: int) -> None:
+    """Replace the first `count` SINRs by their `efficiency`, several in each instruction."""
+    if count < FEWEST_AT_ONCE:
+        for position in range(count):
+            sinrs[position] = efficiency(run, sinrs[position])
+        return
+    attenuation, most, min_sinr = run.attenuation, run.max_efficiency, run.min_sinr
+    for position in range(count):
+        sinr = sinrs[position]
+        sinrs[position] = min(attenuation * log2(1 + sinr), most) * (sinr >= min_sinr)
 
 
 @inlined
@@ -27,8 +41,11 @@ def fade(sim: Sim, user: int, cell: int) -> float:
 
 
 @inlined
-def steer(sim: Sim, link: Record) -> None:
-    """Add a sending link to those that its surface steers, if the pool has that set."""
+def steer(sim: Sim, index: int) -> None:
+    """Add a served user's link to those that its surface steers, if the pool has that set."""
+    link = sim.links[index, sim.users[index].link]
+    if link.surface < 0:
+        return
     surface, nobody = sim.surfaces[link.surface], sim.steered_sets.shape[1] - 1
     if surface.slot != sim.run.now:
         surface.slot = sim.run.now
@@ -43,17 +60,24 @@ def steer(sim: Sim, link: Record) -> None:
             surface.first, surface.second, surface.third, surface.row = first, second, third, row
 
 
+@reordered
+def _heard(others: Records, radiated: Records) -> float:
+    total = 0.0
+    for number in range(len(others)):
+        total += others[number].snr * radiated[others[number].cell]
+    return total
+
+
 @inlined
-def mean_disturbance(sim: Sim, user: int, position: int, cell: Record) -> float:
+def mean_disturbance(sim: Sim, index: int) -> float:
     """Return noise and interference over the noise, before fading, by the last slot of sending."""
-    link, carrier = sim.links[user, position], sim.carriers[cell.carrier]
-    own = sim.radiated[link.cell]
+    user, radiated = sim.users[index], sim.radiated
+    carrier = sim.carriers[natural(sim.cells[natural(user.cell)].carrier)]
+    own = radiated[natural(user.cell)]
     if carrier.senders <= (own > 0):
         return 1.0
-    total, others = link.distant_snr * (carrier.radiated - own), sim.interferers[user, position]
-    for number in range(link.interferer_count):
-        total += others[number].snr * sim.radiated[others[number].cell]
-    return 1 + total
+    others = sim.interferers[index, natural(user.link)]
+    return 1 + user.distant_snr * (carrier.radiated - own) + _heard(others, radiated)
 
 
 @inlined
@@ -63,29 +87,31 @@ def _faded_excess(sim: Sim, user: int, position: int) -> float:
     for number in range(sim.links[user, position].interferer_count):
         other = sim.interferers[user, position, number]
         if sim.radiated[other.cell]:
-            excess += other.snr * sim.radiated[other.cell] * (fade(sim, user, other.cell) - 1)
+            excess += (
+                other.snr * sim.radiated[other.cell] * (fade(sim, user, natural(other.cell)) - 1)
+            )
     return excess
 
 
 @inlined
-def link_rate(sim: Sim, index: int, cell: Record) -> float:
-    """Return the bits that the user's link would carry in this slot if it had the cell alone.
+def link_sinr(sim: Sim, index: int) -> float:
+    """Return a served user's SINR in this slot, and note the disturbance that it hears.
 
     SINR = snr x point's gain x fade / (1 + the sum over senders of snr x radiated share x fade).
     """
     run, user = sim.run, sim.users[index]
-    link = sim.links[index, user.link]
-    if link.surface >= 0:
-        bits = scramble(scramble(run.fading_key, -2 - link.surface), run.now)
+    if user.surface >= 0:
+        bits = scramble(scramble(run.fading_key, -2 - user.surface), run.now)
         draw = bits % np.uint64(sim.surface_gains.shape[1])
-        gain = sim.surface_gains[sim.surfaces[link.surface].row, draw, link.surface_index]
+        place = sim.links[index, user.link].surface_index
+        gain = sim.surface_gains[sim.surfaces[user.surface].row, draw, place]
     else:
-        gain = fade(sim, index, link.cell)
-    disturbance = mean_disturbance(sim, index, user.link, cell)
+        gain = fade(sim, index, user.cell)
+    disturbance = mean_disturbance(sim, index)
     user.disturbance, user.heard_slot = disturbance, run.now
     if run.rayleigh and disturbance > 1:
         disturbance += _faded_excess(sim, index, user.link)
-    return cell.rate_scale * efficiency(run, link.snr * cell.gain * gain / disturbance)
+    return user.snr * sim.cells[natural(user.cell)].gain * gain / disturbance
 
 
 @inlined

@@ -22,6 +22,7 @@ class Run(Layout):
     """What belongs to a run as a whole."""
 
     mode: int  # who decides: BY_RULE, BY_CHOICE or BY_SLOT
+    has_started: int  # whether the users' first packets are drawn
     now: int  # the present slot boundary
     stop: int  # the boundary at which the kernel returns
     sent_slot: int  # the last slot that `radiated` describes
@@ -119,6 +120,9 @@ class Cell(Layout):
     carrier: int  # index into `carriers`
     sending_slot: int  # the last slot in which it sent
     start: float  # when it starts to send in the present slot
+    share: float  # the part of that slot that each served user gets, unless a packet ends
+    ends_packet: int  # whether one does
+    is_disturbed: int  # whether a user's disturbance has moved since the point was chosen
     ready: float  # with an awake target, when it is awake
     silent_until: float  # it sends no data before: antennas are switching, or DTX is off
     ssb_ahead: int  # the first SSB after the last slot in which it was to send
@@ -201,6 +205,11 @@ class User(Layout):
 
     next_user: int  # the next on its cell's list, or -1
     link: int  # the link that serves the queue, or -1 while that is empty
+    cell: int  # these five are that link's, copied so that a slot reads less memory
+    min_zoom: int
+    surface: int
+    snr: float
+    distant_snr: float
     resumes: int  # the slot from which it gets data after a handover
     head: int  # its oldest packet's place in `packets`
     queued: int  # packets
@@ -299,6 +308,7 @@ class Packet(Layout):
     """A queued packet."""
 
     next: int  # the place of the one behind it, or -1
+    user: int  # whose it is, or -1 once delivered
     time: float  # its arrival
     bits: float  # its size
     left: float  # bits still to send

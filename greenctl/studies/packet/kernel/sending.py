@@ -2,12 +2,13 @@
 
 import math
 
+from greenctl.studies.packet.kernel.arithmetic import natural
 from greenctl.studies.packet.kernel.events import notify_cell
 from greenctl.studies.packet.kernel.queues import deliver, detach
-from greenctl.studies.packet.kernel.radio import link_rate, steer
+from greenctl.studies.packet.kernel.radio import link_sinr, steer, to_efficiencies
 from greenctl.studies.packet.kernel.rewards import charge_sending
 from greenctl.studies.packet.kernel.sleep import last_opening
-from greenctl.studies.packet.kernel.state import BUSY, EPSILON, SENDERS, Record, Sim
+from greenctl.studies.packet.kernel.state import BUSY, EPSILON, SENDERS, SERVED, Record, Sim
 from greenctl.support.jit import inlined
 
 NOT_SERVED = -1.0
@@ -17,39 +18,63 @@ REVIEW_RATIO = 1.5
 
 
 @inlined
-def _is_served(sim: Sim, index: int, cell: Record) -> bool:
-    """Return whether the cell covers a waiting user, and no handover interrupts it."""
-    user = sim.users[index]
-    if user.resumes > sim.run.now:
-        return False
-    return cell.zoom_count == 1 or sim.links[index, user.link].min_zoom <= cell.zoom
+def _list_served(sim: Sim, cell: Record, count: int) -> int:
+    """Add the waiting users that the cell covers and no handover interrupts. Return the count."""
+    index = cell.first_user
+    while index >= 0:
+        user = sim.users[index]
+        user.send_rate = NOT_SERVED
+        if user.resumes <= sim.run.now and user.min_zoom <= cell.zoom:
+            sim.lists[SERVED, natural(count)] = index
+            count += 1
+        index = user.next_user
+    return count
 
 
 @inlined
-def _start_sending(sim: Sim, serving: int) -> None:
-    """List the cell as a sender if it is awake in this slot and serves a waiting user."""
+def _start_sending(sim: Sim, serving: int, served: int) -> int:
+    """List the cell as a sender if it is awake and serves a user. Return the users listed."""
     run, cell = sim.run, sim.cells[serving]
     if run.now >= cell.ssb_ahead:
         opening = last_opening(run.now, cell.ssb_period, 0)
         cell.ssb_ahead, cell.ssb_end = opening + cell.ssb_period, opening + cell.ssb_time
-    cell.start = max(cell.ready, cell.silent_until, cell.ssb_end, float(run.now))
-    if cell.start >= run.now + 1 - EPSILON:
-        return
-    index = cell.first_user
-    while index >= 0:
-        if _is_served(sim, index, cell):
-            cell.sending_slot = run.now
-            if not len(sim.surfaces):
-                break
-            if sim.links[index, sim.users[index].link].surface >= 0:
-                steer(sim, sim.links[index, sim.users[index].link])
-        index = sim.users[index].next_user
-    if cell.sending_slot == run.now:
-        sim.lists[SENDERS, run.sender_count] = serving
+    cell.start = max(max(cell.ready, cell.silent_until), max(cell.ssb_end, float(run.now)))
+    window = run.now + 1 - cell.start
+    count = _list_served(sim, cell, served) if window > EPSILON else served
+    if count > served:
+        cell.sending_slot, cell.ends_packet, cell.is_disturbed = run.now, False, False
+        cell.share = window if cell.per_link else window / (count - served)
+        sim.lists[SENDERS, natural(run.sender_count)] = serving
         run.sender_count += 1
         sim.radiated[serving] = cell.tx
-        sim.carriers[cell.carrier].senders += 1
-        sim.carriers[cell.carrier].radiated += cell.tx
+        carrier = sim.carriers[natural(cell.carrier)]
+        carrier.senders += 1
+        carrier.radiated += cell.tx
+    return count
+
+
+@inlined
+def _drain_head(sim: Sim, user: Record, cell: Record, share: float) -> None:
+    sent = share * user.send_rate
+    sim.packets[natural(user.head)].left -= sent
+    user.queued_bits -= sent
+    user.sent_bits += sent
+    if sim.run.learns:
+        charge_sending(cell, user, sent, share)
+
+
+@inlined
+def _send_share(sim: Sim, user: Record, efficiency: float) -> None:
+    """Give the user an equal share of the slot, which is final unless a packet of the cell ends."""
+    cell, packet = sim.cells[natural(user.cell)], sim.packets[natural(user.head)]
+    user.send_rate = cell.rate_scale * efficiency
+    ends_packet = packet.left <= cell.share * user.send_rate + EPSILON
+    cell.ends_packet |= ends_packet
+    user.send_time = 0.0 if ends_packet else cell.share
+    _drain_head(sim, user, cell, user.send_time)
+    if sim.run.review_slots:
+        cell.is_disturbed |= user.disturbance > REVIEW_RATIO * user.planned_disturbance
+        cell.is_disturbed |= user.planned_disturbance > REVIEW_RATIO * user.disturbance
 
 
 @inlined
@@ -104,61 +129,16 @@ def _drain(sim: Sim, user: Record, cell: Record, share: float) -> bool:
 
 
 @inlined
-def _send(sim: Sim, serving: int) -> None:
-    run, cell = sim.run, sim.cells[serving]
-    window = run.now + 1 - cell.start
-    share = window if cell.per_link else window / cell.waiting
-    # In most slots no packet ends, and then every user simply gets the same share.
-    is_plain, has_moved, index = True, False, cell.first_user
-    while index >= 0:
-        user = sim.users[index]
-        if _is_served(sim, index, cell):
-            user.send_rate = link_rate(sim, index, cell)
-            is_plain &= sim.packets[user.head].left > share * user.send_rate + EPSILON
-            if run.review_slots:
-                has_moved |= user.disturbance > REVIEW_RATIO * user.planned_disturbance
-                has_moved |= user.planned_disturbance > REVIEW_RATIO * user.disturbance
-        else:
-            user.send_rate, is_plain = NOT_SERVED, False
-        index = user.next_user
-
-    time, finished = window, False
-    if is_plain:
-        _drain_heads(sim, cell, share)
-    else:
-        time, finished = _drain_queues(sim, cell, window)
-    sim.sending[serving, cell.point] += time
-    cell.energy += time * cell.send_power
-    if finished:
-        notify_cell(sim, serving, True)
-    elif run.review_slots and cell.point_count > 1 and (has_moved or run.now >= cell.review):
-        notify_cell(sim, serving, False)
-
-
-@inlined
-def _drain_heads(sim: Sim, cell: Record, share: float) -> None:
-    """Send for `share` of the slot to each user, none of whose packets ends."""
-    index = cell.first_user
-    while index >= 0:
-        user = sim.users[index]
-        sent = share * user.send_rate
-        sim.packets[user.head].left -= sent
-        user.queued_bits -= sent
-        user.sent_bits += sent
-        if sim.run.learns:
-            charge_sending(cell, user, sent, share)
-        index = user.next_user
-
-
-@inlined
 def _drain_queues(sim: Sim, cell: Record, window: float) -> tuple[float, bool]:
     """Send through the ends of packets. Return the time taken, and whether a packet finished."""
     index = cell.first_user
     while index >= 0:
         user = sim.users[index]
-        user.send_time = (
-            max(user.queued_bits, EPSILON) / user.send_rate * (user.send_rate != NOT_SERVED)
-        )
+        if user.send_rate == NOT_SERVED:
+            user.send_time = 0.0
+        else:
+            _drain_head(sim, user, cell, -user.send_time)  # take back its equal share
+            user.send_time = max(user.queued_bits, EPSILON) / user.send_rate
         index = user.next_user
     share = _equal_share(sim, cell, window)
     time, finished, index = _elapsed(sim, cell, share), False, cell.first_user
@@ -175,18 +155,42 @@ def _drain_queues(sim: Sim, cell: Record, window: float) -> tuple[float, bool]:
 
 
 @inlined
+def _finish_sending(sim: Sim, serving: int) -> None:
+    """Send through the ends of packets, charge the slot, and have the cell's plan reviewed."""
+    run, cell = sim.run, sim.cells[serving]
+    time, finished = run.now + 1 - cell.start, False
+    if cell.ends_packet:
+        time, finished = _drain_queues(sim, cell, time)
+    sim.sending[serving, natural(cell.point)] += time
+    cell.energy += time * cell.send_power
+    may_adapt = run.review_slots and cell.point_count > 1
+    if finished or (may_adapt and (cell.is_disturbed or run.now >= cell.review)):
+        notify_cell(sim, serving, finished)
+
+
+@inlined
 def send_slot(sim: Sim) -> int:
-    """Run the present slot. Return the next slot in which one of the busy cells may send."""
-    run, senders = sim.run, sim.lists[SENDERS]
+    """Run the present slot. Return the next slot in which one of the busy cells may send.
+
+    Each step is one loop over all served users, whose passes the processor can overlap.
+    """
+    run, senders, users = sim.run, sim.lists[SENDERS], sim.lists[SERVED]
     for position in range(run.sender_count):
-        sim.radiated[senders[position]] = 0
-    for carrier in sim.carriers:
-        carrier.senders, carrier.radiated = 0, 0.0
-    run.sender_count, run.sent_slot, earliest = 0, run.now, math.inf
+        sim.radiated[natural(senders[position])] = 0
+    for number in range(len(sim.carriers)):
+        sim.carriers[number].senders, sim.carriers[number].radiated = 0, 0.0
+    run.sender_count, run.sent_slot, earliest, served = 0, run.now, math.inf, 0
     for position in range(run.busy_count):
-        serving = sim.lists[BUSY, position]
-        _start_sending(sim, serving)
+        serving = natural(sim.lists[BUSY, position])
+        served = _start_sending(sim, serving, served)
         earliest = min(earliest, sim.cells[serving].start)
+    for position in range(served if len(sim.surfaces) else 0):
+        steer(sim, users[position])
+    for position in range(served):
+        sim.sinrs[position] = link_sinr(sim, natural(users[position]))
+    to_efficiencies(run, sim.sinrs, served)
+    for position in range(served):
+        _send_share(sim, sim.users[natural(users[position])], sim.sinrs[position])
     for position in range(run.sender_count - 1, -1, -1):
-        _send(sim, senders[position])
+        _finish_sending(sim, natural(senders[position]))
     return max(run.now + 1, int(earliest))

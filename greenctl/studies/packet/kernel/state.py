@@ -53,16 +53,17 @@ class Sim(NamedTuple):
     usage: Records  # [cell, state]
     sending: Records  # [cell, point]: slots spent sending
     radiated: Records  # [cell]: the radiated share in the last slot of sending
+    sinrs: Records  # [position in SERVED]: in the present slot, and then their bit/s/Hz
     carriers: Records
     surfaces: Records
     quotes: Records  # [point]
     options: Records
     delays: Records  # [UE type, bin]
     timers: Records  # a tournament tree over cells, then users
-    lists: Records  # [BUSY, SENDERS, PENDING_CELLS or PENDING_USERS, position]
+    lists: Records  # [BUSY, SENDERS, SERVED, PENDING_CELLS or PENDING_USERS, position]
 
 
-BUSY, SENDERS, PENDING_CELLS, PENDING_USERS = range(4)
+BUSY, SENDERS, SERVED, PENDING_CELLS, PENDING_USERS = range(5)
 
 
 @compiled(inline="always")  # the reference must live in the caller's frame
@@ -89,6 +90,7 @@ def select(batch: Sim, index: int) -> Sim:
         batch.usage[index],
         batch.sending[index],
         batch.radiated[index],
+        batch.sinrs[index],
         batch.carriers[index],
         batch.surfaces[index],
         batch.quotes[index],

@@ -4,15 +4,25 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from greenctl.studies.packet.kernel.loop import count_overdue
-from greenctl.studies.packet.kernel.state import Records
+from greenctl.studies.packet.kernel.state import Records, Sim
 from greenctl.studies.packet.simulation.floor import least_bit_costs
 from greenctl.studies.packet.simulation.initial_state import InitialState
 from greenctl.studies.packet.simulation.runs import Runs
-from greenctl.support.arrays import Flags, Floats
+from greenctl.support.arrays import Flags, Floats, Ints
 
 END_COUNTS = ("overdue", "unfinished", "unfinished_throughput", "is_stuck")
 CELL_END_COUNTS = ("backlog_energy", "offered_bits", "carried_bits")
+
+
+def _overdue(batch: Sim) -> Ints:
+    """Return [run, U] the queued packets that are past their deadline."""
+    users, overdue = batch.users, np.zeros(batch.users.shape, np.int64)
+    for index, run in enumerate(batch.run):
+        packets = batch.packets[index, : run["fresh_packet"]]
+        owner = packets["user"][packets["user"] >= 0]
+        age = run["now"] - packets["time"][packets["user"] >= 0]
+        np.add.at(overdue[index], owner, age > users["deadline"][index, owner])
+    return overdue
 
 
 def count_ends(runs: Runs, counts: Mapping[str, Records], slots: int) -> dict[str, Records]:
@@ -21,8 +31,6 @@ def count_ends(runs: Runs, counts: Mapping[str, Records], slots: int) -> dict[st
     now, everyone = sim.run["now"][:, None], np.arange(users.shape[1])
     heads = np.take_along_axis(sim.packets, users["head"].clip(0), axis=1)
     links = sim.links[everyone, users["serving_link"]]
-    overdue = np.zeros(users.shape, np.int64)
-    count_overdue(sim, overdue)
 
     def by_cell(values: Floats) -> Floats:
         pairs = zip(links["cell"].clip(0), values, strict=True)
@@ -35,7 +43,7 @@ def count_ends(runs: Runs, counts: Mapping[str, Records], slots: int) -> dict[st
     flat_out = sim.points["power"].max(axis=1)[sim.cells["radio"]] * slots
     has_queue = users["queued"] > 0
     return {
-        "overdue": overdue,
+        "overdue": _overdue(sim),
         "unfinished": users["queued"].copy(),
         "unfinished_throughput": has_queue
         * (heads["bits"] - heads["left"])

@@ -237,12 +237,13 @@ def initial_state_of(network: PacketNetwork) -> InitialState:
         usage=np.zeros((len(cells), state.IN_LEVEL + depth), records.Usage),
         sending=np.zeros((len(cells), points)),
         radiated=np.zeros(len(cells)),
+        sinrs=np.zeros(len(users)),
         carriers=np.zeros(cells["carrier"].max() + 1, records.Carrier),
         surfaces=surfaces,
         quotes=np.zeros(points, records.Quote),
         options=np.zeros(max(depth - 1 + points, links.shape[1]), records.Option),
         delays=np.zeros((len(sources), state.DELAY_BINS), np.int64),
         timers=np.full(2 * (len(cells) + len(users)), NEVER << AGENT_BITS, np.int64),
-        lists=np.zeros((4, max(len(cells), len(users))), np.int64),
+        lists=np.zeros((5, max(len(cells), len(users))), np.int64),
     )
     return InitialState(network, sim)

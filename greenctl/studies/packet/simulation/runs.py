@@ -4,7 +4,6 @@ from collections.abc import Callable
 
 import numpy as np
 
-from greenctl.studies.packet.kernel import loop
 from greenctl.studies.packet.kernel.state import NEEDS_ROOM, Records, Sim
 from greenctl.studies.packet.policies.guard_margins import GUARD_SETTINGS, GuardMargins
 from greenctl.studies.packet.simulation.initial_state import InitialState
@@ -14,7 +13,7 @@ POINT_STRETCH = 1.5
 """A cell that sends slowly must allow for the users and the interference that are yet to come."""
 
 _OWN_FIELDS = Sim._fields[Sim._fields.index("run") :]
-_FIXED_FIELDS = ("packets", "quotes", "options", "lists")
+_FIXED_FIELDS = ("packets", "sinrs", "quotes", "options", "lists")
 
 
 class Runs:
@@ -49,7 +48,6 @@ class Runs:
         run["mode"], run["margin"] = mode, margins.margin
         run["stretch"] = POINT_STRETCH * margins.stretch
         self._place_in_traces(users)
-        loop.start(self.sim, index)
 
     def _place_in_traces(self, users: Records) -> None:
         for kind, source in enumerate(self.sim.sources):

@@ -72,6 +72,7 @@ def test_each_split_and_seed_has_its_own_traffic():
     for runs.split in Split:
         for runs.seed, replication in np.ndindex(2, 2):
             setup.fixed_policy("no-sleep").begin(runs, 0, replication)
+            setup.fixed_policy("no-sleep").run_to(runs, 0)
             first_arrivals.add(runs.sim.users["next_arrival"].item())
     assert len(first_arrivals) == 12
 
