@@ -29,7 +29,8 @@ def best_plan(fleet: Fleet, need: Need, weights: NDArray[np.float64]) -> Plan:
     if dwell == 1:
         return plan
     may_be_off = (hardware.covers.lengths() > 0) | need.held_off.any(axis=1)
-    levels, too_soon = hardware.top + 1 + may_be_off, _falls_too_soon(plan, dwell)
+    levels = hardware.top + 1 + may_be_off
+    too_soon = _falls_too_soon(np.hstack([fleet.all_on(1), plan]), dwell)
     for sector in np.flatnonzero(hardware.blocks.lengths() == 1).tolist():
         cells = hardware.sectors.at(sector)
         shape = np.where(levels[cells] > 1, levels[cells] * dwell, 1)
@@ -59,7 +60,7 @@ def best_plan(fleet: Fleet, need: Need, weights: NDArray[np.float64]) -> Plan:
 def _falls_too_soon(plan: Plan, dwell: int) -> NDArray[np.bool_]:
     change = np.diff(plan, axis=1)
     soon = np.zeros(len(plan), dtype=bool)
-    for lag in range(1, min(dwell, plan.shape[1])):
+    for lag in range(1, min(dwell, change.shape[1])):
         soon |= ((change[:, lag:] < 0) & (change[:, :-lag] != 0)).any(axis=1)
     return soon
 
