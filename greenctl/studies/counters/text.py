@@ -28,9 +28,13 @@ def _verdict(report: CounterReport) -> Iterator[Text]:
     if held_out.unscored_periods:
         share = held_out.scored_periods / (held_out.scored_periods + held_out.unscored_periods)
         span = f"the {min(share, 0.999):.1%} of {span} that could be scored"
-    saved = _amounts(report, backtest.saved_kwh, backtest.saved_cost, backtest.saved_co2_kg, 1)
+    saving_pct = round(energy.saving_pct, 1) + 0
+    amounts = backtest.saved_kwh, backtest.saved_cost, backtest.saved_co2_kg
+    saved = _amounts(report, amounts, 1, -1 if saving_pct < 0 else 1)
     subject = f"the {report.plan} plan" if report.plan else report.policy
-    saving = f"{subject} saves {round(energy.saving_pct, 1) + 0:.1f}% against as-operated"
+    saving = f"{subject} saves {saving_pct:.1f}% against as-operated"
+    if saving_pct < 0:
+        saving = f"{subject} uses {-saving_pct:.1f}% more than as-operated"
     saving += f"{': ' + saved if saved else ''} in {span}"
     yield Text.assemble(plain(f"{report.scenario}: ", "bold"), plain(saving))
     short = f": short in {percent(qos.shortfall_pct)} of periods (limit {qos.max_shortfall_pct:g}%"
@@ -42,14 +46,11 @@ def _verdict(report: CounterReport) -> Iterator[Text]:
     if not qos.met and qos.shortfall_pct <= qos.max_shortfall_pct:
         short = f": the network as operated does harm. The plan itself is{short[1:]}"
     yield Text.assemble(("QoS met", GOOD) if qos.met else ("QoS missed", BAD), short)
+    if report.plan and qos.shortfall_pct > qos.max_shortfall_pct:
+        remedy = "add the worst hours to `protected_hours`, or give the worst cells `keep_on`"
+        yield plain(f"Do not deploy it as it is: {remedy}.", BAD)
     yield from _harms(report)
-    if users := report.users:
-        yield plain(
-            f"Users of {counted(users.cells, 'loaded cell')} lose a median"
-            f" {users.median_loss_pct:.0f}% of their throughput then, and at worst"
-            f" {users.worst_loss_pct:.0f}% ({users.worst_cell}). The least expected is"
-            f" {users.least_throughput_mbps:.1f} Mbit/s."
-        )
+    yield from _losses(report)
     if report.assumptions:
         within = report.range.saving_pct if report.range else None
         extent = f", and may be {within.low:.1f} to {within.high:.1f}%" if within else ""
@@ -64,6 +65,20 @@ def _verdict(report: CounterReport) -> Iterator[Text]:
     }
     if (better := better_baseline(Standing(energy.mean_power_w, True), rules)) is not None:
         yield plain(f"A plain rule saves more within the limit: {better}.", CAUTION)
+
+
+def _losses(report: CounterReport) -> Iterator[Text]:
+    if (users := report.users) is None:
+        return
+    said = (
+        f"While the plan saves, users of the {counted(users.cells, 'cell')} that it loads or turns"
+        f" down lose a median {users.median_loss_pct:.0f}% of their throughput, and at worst"
+        f" {users.worst_loss_pct:.0f}% ({users.worst_cell})."
+    )
+    if (moved := users.moved_loss_pct) is not None:
+        change = f"lose a median {moved:.0f}%" if moved >= 0 else f"gain a median {-moved:.0f}%"
+        said += f" Users of the carriers that are off {change} on the covering cells."
+    yield plain(f"{said} The least expected is {users.least_throughput_mbps:.1f} Mbit/s.")
 
 
 def _harms(report: CounterReport) -> Iterator[Text]:
@@ -82,15 +97,16 @@ def _harms(report: CounterReport) -> Iterator[Text]:
 
 
 def _amounts(
-    report: CounterReport, kwh: float | None, cost: float | None, co2_kg: float | None, digits: int
+    report: CounterReport, amounts: tuple[float | None, ...], digits: int, sign: int = 1
 ) -> str:
+    kwh, cost, co2_kg = amounts
     parts = (
         (kwh, digits, "kWh"),
         (cost, 2 * digits, report.energy.currency or "in cost"),
         (co2_kg, digits, "kg of CO2"),
     )
     return ", ".join(
-        f"{round(value, places) + 0:,.{places}f} {unit}"
+        f"{round(sign * value, places) + 0:,.{places}f} {unit}"
         for value, places, unit in parts
         if value is not None
     )
@@ -127,8 +143,9 @@ def _policies(report: CounterReport) -> RenderableType:
 def _findings(report: CounterReport) -> Iterator[Text]:
     backtest, within = report.backtest, report.range and report.range.saved_kwh_per_year
     year = backtest.saved_kwh_per_year, backtest.saved_cost_per_year, backtest.saved_co2_kg_per_year
-    if saved := _amounts(report, *year, 0):
-        extent = f" (range {within.low:,.0f} to {within.high:,.0f} kWh)" if within else ""
+    if saved := _amounts(report, year, 0):
+        basis = "over plausible values" if report.assumptions else "if the stated watts are right"
+        extent = f" ({within.low:,.0f} to {within.high:,.0f} kWh {basis})" if within else ""
         yield plain(f"A year of such days saves {saved}{extent}.")
     if (existing := report.existing) and existing.saving_pct:
         kept = f" The plan keeps the routine of {_some(existing.kept)}." if existing.kept else ""
@@ -140,12 +157,10 @@ def _findings(report: CounterReport) -> Iterator[Text]:
         by_reason.setdefault(reason, []).append(name)
     for reason, names in islice(by_reason.items(), _MOST_NAMED):
         yield plain(f"Kept on: {_some(names)} ({reason})")
-    if (users := report.users) and users.moved_loss_pct is not None:
-        yield plain(f"Users who must move lose a median {users.moved_loss_pct:.0f}% of throughput.")
-    if users and users.beyond_seen_pct:
-        beyond = percent(users.beyond_seen_pct)
+    if (users := report.users) and users.beyond_seen_pct:
         yield plain(
-            f"Throughput is extrapolated beyond the loads seen in {beyond} of those periods."
+            f"Throughput is extrapolated in {percent(users.beyond_seen_pct)} of the periods that"
+            " the plan loads: the cell was never that busy on the training days."
         )
     if rolling := report.day_by_day:
         yield plain(

@@ -61,12 +61,19 @@ class Backtester:
         return saving_pct(float(np.nansum(self._operated_w)), self._no_sleep_w)
 
     def half_width_pct(self, score: Score) -> float | None:
-        """Return the half-width of the saving's 95% interval, from the spread between days."""
-        planned, operated = (
-            self._by_day(np.nansum(each.power_w, axis=0, dtype=np.float64))
-            for each in (score, self._operated)
+        """Return the half-width of the saving's 95% interval, from the spread between days.
+
+        A day's saving is a share of the affected cells' energy, since days differ in their gaps.
+        """
+        as_operated = self._operated.power_w
+        saved, affected = (
+            self._by_day(np.nansum(watts, axis=0, dtype=np.float64))
+            for watts in (as_operated - score.power_w, as_operated[score.affected])
         )
-        saving = 100 * (1 - planned / np.where(operated > 0, operated, np.nan))
+        if not affected.any():
+            return None
+        share = affected.sum() / np.nansum(as_operated, dtype=np.float64)
+        saving = 100 * share * saved / np.where(affected > 0, affected, np.nan)
         rest = self._by_day(np.where(self._fleet.is_rest_day[self._days], 1, -1))
         return half_width(saving, rest > 0)
 

@@ -45,6 +45,9 @@ def threshold_files(fleet: Fleet, rule: ThresholdRule) -> dict[str, bytes]:
         **settings(fleet, list(cells), rule.step.tolist()),
         "covered_by": where(shuts, covers),
         "deactivation_duration_s": where(saves, [0] * len(cells)),
+        "protected_hours": where(
+            saves, [";".join(fleet.protected_hours(c)) or None for c in cells]
+        ),
     }
     rows = [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]
     document = {
