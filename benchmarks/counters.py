@@ -1,35 +1,47 @@
-"""`optimize` on generated counters, in 15-minute steps over 28 days: time, memory and growth."""
+"""`optimize` on generated counters, in 15-minute steps over 28 days, beside the first release."""
 
 import tempfile
 from pathlib import Path
 
 from benchmarks.inputs import counters
 from benchmarks.measure import EXAMPLES, Cost, Result, command_cost
+from benchmarks.plans import FLEET
+from benchmarks.release import release_cost, release_tree
 
 CELLS = 10_000
-REAL_FLEET = EXAMPLES.parent.parent / "shared" / "scenarios" / "fleet-counters.yaml"
+_OPTIMIZE = ("optimize", "--algo", "cart", "--out")
 
 
-def optimize_cost(fleet: Path | int) -> Cost:
+def cost(scenario: Path) -> Cost:
     with tempfile.TemporaryDirectory() as folder:
-        scenario = fleet if isinstance(fleet, Path) else counters(Path(folder), fleet)
-        return command_cost("optimize", scenario, "--algo", "cart", "--out", Path(folder) / "run")
+        return command_cost(*_OPTIMIZE, Path(folder) / "run", scenario)
+
+
+def cost_of_release(scenario: Path) -> Cost:
+    with tempfile.TemporaryDirectory() as folder:
+        return release_cost("-m", "greenctl", *_OPTIMIZE, Path(folder) / "run", scenario)
 
 
 def run() -> list[Result]:
-    optimize_cost(EXAMPLES / "fleet-counters.yaml")  # compiles the kernels
-    quarter, whole = optimize_cost(CELLS // 4), optimize_cost(CELLS)
+    # The examples compile the kernels.
+    cost(EXAMPLES / "fleet-counters.yaml")
+    cost_of_release(release_tree() / "examples/fleet-counters.yaml")
+    with tempfile.TemporaryDirectory() as folder:
+        quarter = cost(counters(Path(folder), CELLS // 4))
+        scenario = counters(Path(folder), CELLS)
+        whole = cost(scenario)
+        text = scenario.read_text().replace(str(EXAMPLES), str(release_tree() / "examples"))
+        scenario.write_text(text)
+        release = cost_of_release(scenario)
     results = [
-        Result("counters: optimize 27 M rows", whole.seconds, "s", at_most=240),
-        Result("counters: peak memory for 27 M rows", whole.peak_mb, "MB", at_most=8000),
-        Result(
-            "counters: time for 4x the cells", whole.seconds / quarter.seconds, "x", at_most=4.4
-        ),
-        Result(
-            "counters: memory for 4x the cells", whole.peak_mb / quarter.peak_mb, "x", at_most=4.4
-        ),
+        Result("optimize 27 M rows", whole.seconds, "s", at_most=240),
+        Result("peak memory for 27 M rows", whole.peak_mb, "MB", at_most=8000),
     ]
-    if REAL_FLEET.exists():
-        seconds = optimize_cost(REAL_FLEET).seconds
-        results.append(Result("counters: optimize 962 real cells", seconds, "s", at_most=10))
+    for name, other, most in (("the release's", release, 1.5), ("a quarter's", quarter, 4.4)):
+        results += [
+            Result(f"time over {name}", whole.seconds / other.seconds, "x", at_most=most),
+            Result(f"memory over {name}", whole.peak_mb / other.peak_mb, "x", at_most=most),
+        ]
+    if FLEET.exists():
+        results.append(Result("optimize 962 real cells", cost(FLEET).seconds, "s", at_most=10))
     return results

@@ -12,7 +12,7 @@ from benchmarks.measure import Result
 from examples.daily_job import plan
 from examples.data.make_fleet_data import loads, times
 
-FIRST_DAYS, MAX_LOAD = 21, 0.7
+MAX_LOAD = 0.7
 IDLE_W, OFF_W = 200, 50
 SCENARIO = f"""
 radios: {{rru: {{active_w: 550, idle_w: {IDLE_W}, off_w: {OFF_W}}}}}
@@ -49,19 +49,21 @@ def off_hours(windows: Path, carriers: list[str]) -> np.ndarray:
     return off
 
 
-def simulate(folder: Path, days: int, sectors: int, growth_pct: float, seed: int = 0) -> Simulated:
+def simulate(
+    folder: Path, days: int, sectors: int, growth_pct: float, first_days: int = 21
+) -> Simulated:
     """Each sector has a cover and a carrier alike. Traffic grows by `growth_pct` a month."""
     covers, carriers = ([f"{kind}{n}" for n in range(sectors)] for kind in ("cover", "carrier"))
     (folder / "exports").mkdir()
     (folder / "fleet.yaml").write_text(SCENARIO)
     pl.DataFrame({"cell": carriers, "covered_by": covers}).write_csv(folder / "cells.csv")
-    total = FIRST_DAYS + days
-    demand = loads(2 * sectors, total, 24, np.random.default_rng(seed)).reshape(2, sectors, -1, 24)
+    total = first_days + days
+    demand = loads(2 * sectors, total, 24, np.random.default_rng(0)).reshape(2, sectors, -1, 24)
     demand = demand * (1 + growth_pct / 100) ** (np.arange(total) / 30)[:, None]
     when, plans, reports, short, counted, off_count = times(total * 24, 24), [], [], 0, 0, 0
     for day in range(total):
         off = np.zeros((sectors, 24), dtype=bool)
-        if day >= FIRST_DAYS:
+        if day >= first_days:
             reports.append(plan(folder / "fleet.yaml", folder / "plans", f"{day:03}"))
             plans.append(off_hours(folder / "plans" / f"{day:03}" / "windows.csv", carriers))
             off = plans[-1][:, int(day % 7 >= 5)]
@@ -75,7 +77,8 @@ def simulate(folder: Path, days: int, sectors: int, growth_pct: float, seed: int
             "cell": np.repeat(covers + carriers, 24),
             "load": load.ravel().round(4),
         }
-        pl.DataFrame(export).fill_nan(None).write_csv(folder / "exports" / f"{day:03}.csv")
+        with (folder / "exports" / f"week-{day // 7:02}.csv").open("ab") as file:
+            pl.DataFrame(export).fill_nan(None).write_csv(file, include_header=not day % 7)
     kwh = (IDLE_W - OFF_W) / 1000
     return Simulated(
         first_week_kwh=kwh * (plans[0].sum(axis=(0, 2)) @ [5, 2]),

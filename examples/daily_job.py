@@ -20,14 +20,22 @@ def plan(scenario: Path, plans: Path, name: str):
 
 def main() -> int:
     scenario, plans = map(Path, sys.argv[1:3])
-    report = plan(scenario, plans, f"{datetime.now(UTC):%Y-%m-%dT%H%M%S}")
-    print(f"Saves {report.backtest.saving_vs_no_sleep_pct:.1f}% against everything on.")
+    try:
+        report = plan(scenario, plans, f"{datetime.now(UTC):%Y-%m-%dT%H%M%S}")
+    except greenctl.InputError as error:
+        print(error, file=sys.stderr)
+        return 2
+    print(f"The export ends at {report.export.end}.")
+    print(f"The plan saves {report.backtest.saving_vs_no_sleep_pct:.1f}% against everything on.")
     for warning in report.warnings or ():
         print(f"Warning: {warning}")
     for cell, harm in report.existing.harmful.items() if report.existing else ():
         print(f"Harm: the {harm.kind} of {cell} overloads {', '.join(harm.overloaded)}")
     for change in report.changes or ():
-        print(f"{change.cell}, {change.days} days: {change.before} -> {change.now}")
+        before, now = (", ".join(side) or "always on" for side in (change.before, change.now))
+        print(f"{change.cell}, {change.days} days: {before} -> {now}")
+    if not report.standing.qos.met:
+        print(f"Do not deploy it: it was short in {report.qos.shortfall_pct:.2f}% of periods.")
     return 0 if report.qos.met else 4
 
 
