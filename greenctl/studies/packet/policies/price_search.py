@@ -12,6 +12,8 @@ from greenctl.studies.packet.policies.validator import (
 )
 
 PRICES = (0.001, 100.0)
+PRICE_OFFSET = 0.05
+"""The walk is in log(price + this), since all prices far below it act alike."""
 LARGEST_STEP = math.log(5)
 USUAL_SLOPE = -0.12
 """The share of throughput lost for each factor e on the price, until trials have measured it."""
@@ -34,7 +36,7 @@ def _walk(
 
     def place(trial: Trial[Candidate]) -> tuple[float, float]:
         miss = trial.excess if trial.is_punctual else max(trial.excess, LATE_EXCESS)
-        return math.log(max(trial.policy.rule.settings.price, PRICES[0])), miss - aim
+        return math.log(trial.policy.rule.settings.price + PRICE_OFFSET), miss - aim
 
     for _ in range(steps if validator.task.limits.binds_throughput else 0):
         at, miss = place(trials[-1])
@@ -43,12 +45,12 @@ def _walk(
         low, high = (at, high) if miss > 0 else (low, at)
         if len(trials) > 1:
             before, missed = place(trials[-2])
-            slope = min((miss - missed) / (at - before), USUAL_SLOPE / 20)
+            slope = min((miss - missed) / (at - before), USUAL_SLOPE / 200)
         goal = at + max(min(-miss / slope, LARGEST_STEP), -LARGEST_STEP)
         if not low < goal < high:
             goal = (low + high) / 2
-        price = max(min(math.exp(goal), PRICES[1]), PRICES[0])
-        if abs(math.log(price) - at) < 1e-4:
+        price = max(min(math.exp(goal) - PRICE_OFFSET, PRICES[1]), PRICES[0])
+        if abs(math.log(price + PRICE_OFFSET) - at) < 1e-4:
             break
         trials.append(validator.trial(at_price(first.policy, price)))
     return trials
@@ -66,10 +68,25 @@ def meet_limit(validator: Validator, trial: Trial[Candidate], steps: int = 7) ->
     return best_of(*_walk(validator, trial, steps, -NEAR / 4, NEAR / 4))
 
 
-def merit(validator: Validator, trial: Trial[Candidate], reach: float = NEAR) -> Rank:
-    """Return the rank that a trial would have exactly at the limit, if it is within `reach`."""
+def measure_slope(validator: Validator, trial: Trial[Candidate]) -> float:
+    """Return the watts saved for each share of throughput given up, by trying a higher price."""
+    price = trial.policy.rule.settings.price
+    dearer = validator.trial(at_price(trial.policy, 1.15 * price))
+    slope_w = (dearer.rank.cost_w - trial.rank.cost_w) / max(trial.excess - dearer.excess, 1e-9)
+    # Where the price hardly moves the throughput, that ratio is noise.
+    return min(max(slope_w, 0), 3 * price * validator.awake.power_w)
+
+
+def merit(
+    validator: Validator, trial: Trial[Candidate], reach: float = NEAR, slope_w: float | None = None
+) -> Rank:
+    """Return the rank that a trial would have exactly at the limit, if it is within `reach`.
+
+    Unless `slope_w` was measured, throughput is taken to trade for power at the rule's own price.
+    """
     if not trial.is_punctual or trial.excess > reach or trial.excess == -math.inf:
         return trial.rank
-    slope_w = trial.policy.rule.settings.price * validator.awake.power_w
+    if slope_w is None:
+        slope_w = trial.policy.rule.settings.price * validator.awake.power_w
     grade = Grade.KEPT if trial.rank.grade == Grade.TOO_SLOW else trial.rank.grade
     return Rank(grade, 0, trial.rank.cost_w + slope_w * max(trial.excess, -reach))

@@ -7,13 +7,12 @@ While a cell with `a` arrivals a slot has nothing to send, a level costs
 where a file of S bits that would take D loses S / D - S / (D + the time to wake).
 """
 
-from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
 
 from greenctl.studies.packet.kernel.state import NEVER
-from greenctl.studies.packet.simulation.initial_state import InitialState
+from greenctl.studies.packet.simulation.initial_state import InitialState, remembered
 from greenctl.support.arrays import Floats, Ints
 
 EXPECTED_FRAGILITY = 0.3
@@ -52,7 +51,7 @@ class Stakes(NamedTuple):
     inactivity: Ints
 
 
-@lru_cache(maxsize=2)
+@remembered
 def _reference(initial: InitialState) -> tuple[Floats, float, float]:
     """Return [U, K] a file's expected slots, and an awake network's power and UPT a slot."""
     sim = initial.sim

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import lru_cache
 from typing import Protocol
 
 import numpy as np
@@ -12,7 +11,7 @@ from greenctl.studies.packet.kernel.state import BY_RULE, CHEAPEST, FULL, LOWEST
 from greenctl.studies.packet.policies.guard_margins import USUAL_MARGINS, GuardMargins
 from greenctl.studies.packet.policies.prices import RuleSettings, Stakes, stakes_of
 from greenctl.studies.packet.policies.protocol import Policy
-from greenctl.studies.packet.simulation.initial_state import InitialState
+from greenctl.studies.packet.simulation.initial_state import InitialState, remembered
 from greenctl.studies.packet.simulation.runs import Runs
 from greenctl.support.arrays import Ints
 
@@ -80,11 +79,11 @@ class Rule(Tunable):
         runs.run_to(stop, loop.run_to_stop)
 
     def stakes(self, initial: InitialState) -> Stakes:
-        return _stakes(self, initial)
+        return _stakes(initial, self)
 
 
-@lru_cache(maxsize=2)
-def _stakes(rule: Rule, initial: InitialState) -> Stakes:
+@remembered
+def _stakes(initial: InitialState, rule: Rule) -> Stakes:
     return stakes_of(initial, rule.serving_link, rule.depth, rule.settings)
 
 

@@ -12,16 +12,25 @@ from greenctl.studies.packet.policies.price_search import (
     NEAR,
     PRICES,
     approach_limit,
+    measure_slope,
     meet_limit,
     merit,
 )
 from greenctl.studies.packet.policies.rules import (
-    FIXED_RULES,
     Rule,
     can_adapt,
+    no_sleep,
+    static,
     wake_on_arrival,
 )
-from greenctl.studies.packet.policies.validator import Candidate, Task, Trial, Validator, best_of
+from greenctl.studies.packet.policies.validator import (
+    Candidate,
+    Grade,
+    Task,
+    Trial,
+    Validator,
+    best_of,
+)
 from greenctl.studies.packet.simulation.streams import Split
 from greenctl.support.progress import Progress, silent
 
@@ -31,6 +40,9 @@ LIMITED_PRICE = 0.3
 FACTORS = {"price": 2, "sleep_weight": 1.3, "harm_weight": 1.7, "crowding": 3}
 """The steps in which the search moves each setting."""
 MOST_STEPS = 4
+FIRST_SLEEP_WEIGHT = 1.3
+LEAST_GAIN = 0.0003
+"""A rule replaces the best only if it saves this share of the power."""
 FAIRNESS_FOR_THE_SLOWEST = (0.5, 1)
 HOPELESS_EXCESS = 0.1
 WAIT_BISECTIONS = 6
@@ -51,24 +63,38 @@ class _Search:
         price = max(price_for_halving(task.limits.price_pct), PRICES[0])
         rule = replace(wake_on_arrival(self.initial), point_rule=CHEAPEST if self.adapts else FULL)
         price = LIMITED_PRICE if self.limits.binds_throughput else price
-        first = self.validator.trial(rule.with_settings(price=price, sleep_weight=1))
-        self.best = approach_limit(self.validator, first, steps=8)
+        rule = rule.with_settings(price=price, sleep_weight=FIRST_SLEEP_WEIGHT)
+        first = self.validator.trial(rule)
+        self.best = self.first = approach_limit(self.validator, first, steps=8)
+        is_at_limit = self.best.is_punctual and abs(self.best.excess) <= 3 * NEAR
+        self.slope_w = measure_slope(self.validator, self.best) if is_at_limit else 0.0
 
     @property
     def rule(self) -> Rule:
         return self.best.policy
 
+    def _beats_best(self, trial: Trial[Rule], reach: float) -> bool:
+        own, best = (merit(self.validator, one, reach, self.slope_w) for one in (trial, self.best))
+        return own < best._replace(cost_w=(1 - LEAST_GAIN) * best.cost_w)
+
     def offer(self, trial: Trial[Rule]) -> bool:
-        """Keep a tried rule if, at the price that suits it, it is the best so far."""
+        """Keep a tried rule if, at the price that suits it, it is the best so far.
+
+        Power falls ever more slowly with the loss, so a rule that does not win along the tangent
+        cannot win at the limit, and needs no more trials.
+        """
+        if trial.is_punctual and self.best.is_punctual and not self._beats_best(trial, math.inf):
+            return False
         trial = approach_limit(self.validator, trial)
-        is_better = merit(self.validator, trial) < merit(self.validator, self.best)
+        is_better = self._beats_best(trial, NEAR)
         self.best = trial if is_better else self.best
         return is_better
 
     def consider(self, rule: Rule) -> Trial[Rule]:
         """Try a rule, and give it the guard's best setting if it may then be the best."""
         trial = self.validator.trial(rule)
-        may_win = trial.rank.cost_w < self.best.rank.cost_w or not self.best.is_acceptable
+        is_kept = merit(self.validator, self.best).grade <= Grade.AS_GOOD_AS_AWAKE
+        may_win = trial.rank.cost_w < self.best.rank.cost_w or not is_kept
         if may_win and trial.excess < HOPELESS_EXCESS:
             uses_guard = rule.is_guarded or (rule.point_rule == CHEAPEST and not trial.is_punctual)
             self.offer(self.validator.tune_guard(trial) if uses_guard else trial)
@@ -161,13 +187,16 @@ def tune(task: Task, progress: Progress = silent) -> Trial[Rule]:
     if task.limits.binds_throughput:
         # The search has chosen among many rules on its traffic, so other traffic sets the price.
         validator = Validator(task, Split.VALIDATION, FINAL_EFFORT)
-        best = meet_limit(validator, validator.trial(best.policy))
-        best = best if best.is_punctual else meet_limit(validator, validator.tune_guard(best))
-    plain = (rule(task.initial) for name, rule in FIXED_RULES.items() if name != "cell-dtx")
-    best = best_of(best, *(validator.trial(rule) for rule in plain if _is_new(task, rule)))
+        best = _within_limits(validator, best.policy)
+        if not best.is_acceptable and search.best is not search.first:
+            best = best_of(best, _within_limits(validator, search.first.policy))
+    plain = [wake_on_arrival, static] if can_adapt(task.initial) else [wake_on_arrival]
+    awake = validator.judge(no_sleep(task.initial), validator.awake)
+    best = best_of(best, awake, *(validator.trial(rule(task.initial)) for rule in plain))
     progress("tuning the rule", 1, "")
     return best
 
 
-def _is_new(task: Task, rule: Rule) -> bool:
-    return rule.point_rule == FULL or can_adapt(task.initial)
+def _within_limits(validator: Validator, rule: Rule) -> Trial[Rule]:
+    trial = meet_limit(validator, validator.trial(rule))
+    return trial if trial.is_punctual else meet_limit(validator, validator.tune_guard(trial))

@@ -129,7 +129,10 @@ class Validator:
         return np.nan_to_num(np.concatenate(excess), nan=-np.inf, neginf=-np.inf)
 
     def trial(self, policy: Candidate) -> Trial[Candidate]:
-        measured = measure(self.runs, policy, self.length)
+        return self.judge(policy, measure(self.runs, policy, self.length))
+
+    def judge(self, policy: Candidate, measured: Measurement) -> Trial[Candidate]:
+        """Rank a policy by what it counted on this validator's traffic."""
         late, too_late = measured.late_share_bounds[0], measured.late_share_bounds - self.attainable
         plain_excess = self._excess(measured)
         excess = float((plain_excess - self._allowance).max())

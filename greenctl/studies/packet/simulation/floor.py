@@ -1,12 +1,10 @@
 """A lower bound on the power of any policy that carries the offered traffic."""
 
-from functools import lru_cache
-
 import numpy as np
 
 from greenctl.studies.packet.kernel.draws import LARGEST_EXPONENTIAL
 from greenctl.studies.packet.network.rates import efficiency
-from greenctl.studies.packet.simulation.initial_state import InitialState
+from greenctl.studies.packet.simulation.initial_state import InitialState, remembered
 from greenctl.support.arrays import Floats
 
 
@@ -24,7 +22,7 @@ def _lowest_power_w(initial: InitialState) -> Floats:
     return np.minimum.reduce([resting.min(axis=1), moving, sending])
 
 
-@lru_cache(maxsize=2)
+@remembered
 def least_bit_costs(initial: InitialState) -> Floats:
     """Return [U] the least watt-slots that a bit can add, at any link, operating point and fade."""
     sim, network = initial.sim, initial.network

@@ -2,9 +2,9 @@
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass
-from functools import cached_property, lru_cache
-from typing import Any
+from dataclasses import dataclass, field
+from functools import cached_property, wraps
+from typing import Any, Concatenate, ParamSpec, TypeVar
 
 import numpy as np
 
@@ -30,6 +30,7 @@ class InitialState:
 
     network: PacketNetwork
     sim: Sim
+    derived: dict[object, Any] = field(default_factory=dict, init=False, repr=False)
 
     def guarded_links(self, margins: GuardMargins) -> Records:
         """Return the links with the rates that the guard assumes."""
@@ -45,7 +46,26 @@ class InitialState:
         return _link_rates(self.network, self.full_points, interference)
 
 
-@lru_cache(maxsize=2)
+Arguments = ParamSpec("Arguments")
+Derived = TypeVar("Derived")
+
+
+def remembered(
+    derive: Callable[Concatenate[InitialState, Arguments], Derived],
+) -> Callable[Concatenate[InitialState, Arguments], Derived]:
+    """Keep a function's last result with the initial state that it was derived from."""
+
+    @wraps(derive)
+    def recall(initial: InitialState, /, *args: Arguments.args, **kw: Arguments.kwargs) -> Derived:
+        last = initial.derived.get(recall)
+        if last is None or last[0] != (args, kw):
+            last = initial.derived[recall] = (args, kw), derive(initial, *args, **kw)
+        return last[1]
+
+    return recall
+
+
+@remembered
 def _guarded_links(initial: InitialState, margins: GuardMargins) -> Records:
     links = initial.sim.links.copy()
     mean, spread = initial.link_rates(margins.interference)
