@@ -32,7 +32,7 @@ def export(header, row, keep=lambda cell, hour: True):
             values |= {"used": pct * cell["mhz"] / 20, "kbps": 50_000 - 300 * pct}
             values |= {"end": t + timedelta(hours=1), "utc": t - timedelta(hours=2)}
             values |= {"lte": "" if id_ % 2 else pct, "nr": pct if id_ % 2 else ""}
-            values |= {"hour_ending": t.hour + 1}
+            values |= {"hour_ending": t.hour + 1, "rest": 100 - pct}
             lines += [row.format(**cell, **values)] * keep(cell, hour)
     return "\n".join(lines)
 
@@ -83,6 +83,10 @@ def test_the_right_columns_are_taken(draft, file, options, columns, cells):
         (("Time,Cell,上行PRB利用率(%),下行利用率", ISO + ",{id},{ul},{pct}"), [], ["下行利用率"]),
         (("Time,Cell,PRB subida %,PRB bajada", ISO + ",{id},{ul},{pct}"), [], ["`PRB bajada`"]),
         (("Time,Cell,LOAD_HOUR", ISO + ",{id},{t.hour}"), [], ["looks like a load"]),
+        (("Time,Cell,Free PRBs", ISO + ",{id},{pct}"), [], ["looks like a load"]),
+        (("Time,Cell,PRB libres %,Users", ISO + ",{id},{rest},{ul}"), [], ["falls as `Users`"]),
+        (("Time,Cell,Hours with PRB > 70%", ISO + ",{id},{ul}"), [], ["looks like a load"]),
+        (("Time,Cell,Attempts", ISO + ",{t:%j%H}{id},{pct}"), ["--cell", "Cell"], ["one period"]),
         (("Time,Cell,Volume,Users", ISO + ",{id},{pct},{ul}"), [], ["`Volume`, `Users`"]),
         (("A,B,Cell,load", ISO + ",{utc:%Y-%m-%d %H:%M},{id},{pct}"), [], ["--time"]),
         (

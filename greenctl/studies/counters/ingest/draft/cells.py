@@ -25,7 +25,7 @@ _SITE = (
     r"( function)? ?(id|name|code|no)?$"
 )
 _ANTENNAS = (
-    r"antennas|\b(tx|num|no|of) ?ant(enna)?s?\b|\btx ?rx|\btx ports"
+    r"antennas|\b(tx|num|no|of) ?ant(enna)?s?\b|\btx[ /]?rx|\btx ports"
     r"|^mimo( layers| mode)?$|^layers$"
 )
 _SECTOR = r"^sect(or|eur) ?(id|name|no|number|num)?$"
@@ -89,7 +89,9 @@ def _likely_names(sample: Sample, names: list[str]) -> list[str]:
     """Return the columns that may be part of a cell's name, the likeliest first."""
     names = sample.matching("", names, unless=_MEASURE)
     by_header = [
-        n for pattern in (*_CELL, _SITE, _SECTOR, _BAND) for n in sample.matching(pattern, names)
+        n
+        for pattern in (*_CELL, _SITE, _SECTOR, _BAND, "arfcn")
+        for n in sample.matching(pattern, names)
     ]
     texts = list(filter(sample.is_text, names))
     whole = [name for name in names if all(map(str.isdecimal, sample.texts(name)))]

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from greenctl.studies.counters.ingest.clock import DAY_S
 from greenctl.studies.counters.ingest.draft.sample import Sample, follows, narrowed
 from greenctl.studies.counters.ingest.loads import RARE, ROUNDING, added, are_exclusive
-from greenctl.support.wording import listed
+from greenctl.support.wording import listed, quoted
 from greenctl.tables.choice import only_column
 from greenctl.tables.errors import TableError
 
@@ -19,9 +19,11 @@ _UPLINK = (
     r"\bul\b|\bul(?=prb|rb|thp|user)|(prb|rb|thp|tot|used|avail)ul\b|up ?link|pusch|\bup\b|upload"
 )
 _PRBS = r"prb|\brbs?\b|resource ?block"
+_NO_LOAD = r"\b(idle|free|unused|spare|remaining|headroom|above|thresh\w*)\b|[<>]=? ?\d"
+"""What is left of a resource, or how often a load passed some mark."""
 _NOT_TRAFFIC = (
     r"interf|noise|rssi|sinr|power|effici|per (prb|rb)|pdcch|pucch|prach|\bcce"
-    r"|cpu|memory|licen|transport"
+    rf"|cpu|memory|licen|transport|{_NO_LOAD}"
 )
 _SHARE = r"%|usage|util|\brate|ratio|pct|percent|occup|prb ?tot ?[du]l"
 _CAPACITY = r"avail|integrity|\btotal\b"
@@ -37,11 +39,12 @@ _USERS = (
     r"rrc ?conn ?mean|(avg|average|mean).*rrc conn\w* (num|ue)|users\b|\bues\b|active ue"
     r"|traffic user"
 )
+_NO_AMOUNT = r"through|thp|tput|bps|time|rate|speed|\bper\b"
 _SAVING = r"(energy|power) ?sav|^es\b|\bes ?mode|sleep|shut ?down|dormant"
 _NOT_SAVING = (
     r"symbol|micro|dtx|wh\b|\(w\)|\b(times|count|num\w*|att\w*|succ\w*|switch|flag|state|status)\b"
 )
-_RISES_WITH_LOAD = 0.3
+_RISES_WITH_LOAD, _FALLS_WITH_LOAD = 0.3, -0.5
 
 
 @dataclass
@@ -73,7 +76,7 @@ class MeasureFinder:
 
     def find(self, stated_load: Sequence[str]) -> Measures:
         """Raises TableError if there is doubt about the load."""
-        load = list(stated_load) or self._load()
+        load = list(stated_load) or self._rising(self._load())
         prbs = self._available(is_uplink=False)
         is_count = not self._is_share(load[0]) and self._fits(load, prbs)
         unit, is_assumed = (
@@ -113,12 +116,15 @@ class MeasureFinder:
         if len(candidates) == 1 and not self.sample.matching(_DOWNLINK, candidates):
             candidates += self._rivals(candidates[0], prbs)
         if not candidates:
-            measures = self._varying("", rf"{_UPLINK}|avail|\bid$")
+            measures = self._varying("", rf"{_UPLINK}|{_NO_LOAD}|avail|\bid$")
             candidates = [name for name in measures if not self._follows_the_clock(name)]
         if not candidates:
             self._name_a_bad_value()
             message = f"{self.sample.table.path} has no column that looks like a load"
             hint = f"one that changes over time; name one of {listed(self.names)} with `--load`"
+            if follows(self.clock_s, self.cell):
+                message += ", since each cell has only one period"
+                hint = "export a week or more, or if these are only its first files, state `--load`"
             raise TableError(message, hint, "table-column")
         if not self.sample.matching(rf"{_PRBS}|{_LOAD}", candidates):
             self._name_a_bad_value()
@@ -128,6 +134,15 @@ class MeasureFinder:
             return candidates
         only_column(self.sample.table, "the downlink load", self._distinct(candidates), "`--load`")
         return candidates[:1]
+
+    def _rising(self, load: list[str]) -> list[str]:
+        """Refuse a column that falls as traffic rises, such as the PRBs that were left free."""
+        for name in self._varying(rf"{_VOLUME}|{_USERS}", rf"{_NOT_TRAFFIC}|{_NO_AMOUNT}"):
+            if self._correlation(name, load[0]) < _FALLS_WITH_LOAD:
+                message = f"{quoted(load[0])} falls as {quoted(name)} rises, so it may be no load"
+                hint = f"name one of {listed(self.names)} with `--load`"
+                raise TableError(message, hint, "table-column")
+        return load
 
     def _rivals(self, name: str, prbs: list[str]) -> list[str]:
         """Return the columns that may be the other direction, in words that are not known."""

@@ -22,7 +22,7 @@ from greenctl.tables.table import Table
 
 _ENOUGH_ROWS, _MOST_FILES, _MOST_SETS = 200_000, 200, 20
 _TOP_ROWS = 1000
-_GARBLED = re.compile(r"[\x80-\xff\u0152-\u02dc\u2018-\u2122\ufffd]{4}")
+_GARBLED = re.compile(r"[\x80-\xff\u0152-\u02dc\u2018-\u2122\ufffd]{4}|[\xa4\xa6\xac\xb8]")
 
 
 @dataclass(frozen=True)
