@@ -123,7 +123,6 @@ def _choose(
     for study, lack in zip(present, lacking, strict=True):
         if not lack:
             return study
-    if lacking:
-        raise InputError(f"{what} needs {lacking[0]}")
-    needs = ", or ".join(study.needs for study in having)
+    absent = (study.needs for study in having if study not in present)
+    needs = ", or ".join([*filter(None, lacking), *absent])
     raise InputError(f"{what} needs {needs}; this scenario supports {listed(supported)}")

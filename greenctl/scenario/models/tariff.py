@@ -106,8 +106,3 @@ class Tariff(Section):
     """The price's currency, as it is to be printed. By default that in a table's header."""
     co2_g_per_kwh: Carbon | None = None
     """Emissions of one kWh: a number, a mapping of times of day, or a table."""
-
-    @property
-    def has_table(self) -> bool:
-        rates = (self.price_per_kwh, self.co2_g_per_kwh)
-        return any(isinstance(rate, FilePath | RateTable) for rate in rates)

@@ -124,7 +124,7 @@ class PacketStudy(Study):
         if name == "static" and not adapts:
             return "a radio with `adapt`, and `control.adapt` on"
         if name in ("threshold", "cart") and not has_day(scenario):
-            return "a `day` with a `profile`, or `counters`"
+            return "a `day` with a `profile`"
         is_paper = name in ("ppo", "dqn") and getattr(scenario.optimizers, name).preset == "paper"
         if is_paper and has_day(scenario):
             return "one load for the paper's preset: remove the `day`, or the `preset`"
