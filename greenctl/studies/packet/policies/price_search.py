@@ -19,6 +19,8 @@ USUAL_SLOPE = -0.12
 """The share of throughput lost for each factor e on the price, until trials have measured it."""
 NEAR = 0.004
 """Within this share of throughput of a limit, a trial says what it would draw at the limit."""
+CLOSE = 0.0003
+"""The final price keeps the limit by up to twice this share of throughput."""
 LATE_EXCESS = 0.05
 """A higher price also sends sooner, so lateness counts as this much excess."""
 
@@ -65,7 +67,7 @@ def approach_limit(
 
 def meet_limit(validator: Validator, trial: Trial[Candidate], steps: int = 7) -> Trial[Candidate]:
     """Return the policy at its best price within the limit on throughput."""
-    return best_of(*_walk(validator, trial, steps, -NEAR / 4, NEAR / 4))
+    return best_of(*_walk(validator, trial, steps, -CLOSE, CLOSE))
 
 
 def measure_slope(validator: Validator, trial: Trial[Candidate]) -> float:

@@ -57,7 +57,8 @@ class Rule(Tunable):
         return rule
 
     def with_settings(self, **changes: float) -> "Rule":
-        return replace(self, settings=self.settings._replace(**changes))
+        numbers = {name: float(value) for name, value in changes.items()}
+        return replace(self, settings=self.settings._replace(**numbers))
 
     def begin(self, runs: Runs, index: int, replication: int, mode: int = BY_RULE) -> None:
         runs.restart(index, replication, mode, self.margins)
