@@ -8,8 +8,10 @@ import numpy as np
 from greenctl.radio.geometry import length
 from greenctl.radio.layout import layout_warnings
 from greenctl.scenario.checks.packet_study import RMA_MAST_M
+from greenctl.scenario.day import has_day
 from greenctl.scenario.models.scenario import Scenario
 from greenctl.scenario.parts import packet_groups
+from greenctl.studies.packet.day.describe import at_busiest
 from greenctl.studies.packet.network.compile import Compilation, compile_in_steps
 from greenctl.studies.packet.network.load_checks import overload, short_deadlines
 from greenctl.studies.packet.network.loads import by_user, estimate_loads, nominal_zooms
@@ -47,7 +49,8 @@ def check(scenario: Scenario) -> Iterator[Problem]:
         yield from _rural_masts(compiled)
         loads = estimate_loads(compiled.network)
         yield from endless_runs(scenario, compiled.network, loads)
-        yield from overload(compiled.network, loads)
+        busiest = at_busiest(scenario, compiled.network) if has_day(scenario) else None
+        yield from overload(compiled.network, estimate_loads(busiest) if busiest else loads)
         yield from short_deadlines(scenario, compiled.network)
 
 

@@ -149,10 +149,12 @@ class PacketStudy(Study):
             yield check_surfaces
 
     def describe(self, scenario: Scenario) -> Description:
+        from greenctl.studies.packet.day.describe import with_day
         from greenctl.studies.packet.network.describe import describe_packets
         from greenctl.studies.packet.network.text import description
 
-        return description(describe_packets(scenario), scenario.simulation.seed)
+        described = description(describe_packets(scenario), scenario.simulation.seed)
+        return with_day(scenario, described) if has_day(scenario) else described
 
     def runner(self) -> Runner:
         from greenctl.studies.packet.day import dispatch

@@ -57,30 +57,26 @@ class PeriodResult:
 
 
 def judge(
-    planner: Planner, contenders: Mapping[str, Contender], own: str
+    planner: Planner, contenders: Mapping[str, Contender], own: str, is_thread_safe: bool
 ) -> dict[str, list[PeriodResult]]:
     """Return each contender's [T] results. Periods with the same load and plan share a run."""
     load = np.unique(planner.shares, axis=0, return_inverse=True)[1].ravel()
-    typical = load[planner.typical_periods[0]]
     # The policy's own runs have the most detail, so those that it shares are made for it.
     names = sorted(contenders, key=lambda name: name != own)
 
-    def at_load(number: int) -> tuple[dict[tuple[str, int], PeriodResult], bool]:
+    def at_load(number: int) -> dict[tuple[str, int], PeriodResult]:
         periods = np.flatnonzero(load == number).tolist()
         runs = _LoadRuns(planner, planner.shares[periods[0]])
-        found = {
+        return {
             (name, period): runs.result(contenders[name], period, has_cells=name == own)
             for name in names
             for period in periods
         }
-        return found, runs.is_compiled
 
-    # The typical period tunes the rules that the others start from, so it goes first and alone.
-    results, is_compiled = at_load(typical)
-    others = [number for number in range(load.max() + 1) if number != typical]
-    threads = threads_for(len(planner.networks.compiled.population.type)) if is_compiled else 1
-    planner.progress("evaluating", len(results) / len(names) / len(load), "")
-    for found, _ in in_threads(at_load, others, threads):
+    threads = threads_for(len(planner.networks.compiled.population.type)) if is_thread_safe else 1
+    results: dict[tuple[str, int], PeriodResult] = {}
+    planner.progress("evaluating", 0, "")
+    for found in in_threads(at_load, range(load.max() + 1), threads):
         results |= found
         planner.progress("evaluating", len(results) / len(names) / len(load), "")
     return {name: [results[name, period] for period in range(len(load))] for name in contenders}
@@ -90,14 +86,13 @@ class _LoadRuns:
     """The runs at one load, which all meet the same traffic."""
 
     def __init__(self, planner: Planner, share: Floats) -> None:
-        self._planner, self._share, self.is_compiled = planner, share, True
+        self._planner, self._share = planner, share
         all_on = planner.networks.initial(share)
         self._length: RunLength = planner.networks.evaluation_length(all_on, planner.is_flat)
         self._reference = self._measure(all_on, no_sleep(all_on))
         self._results: dict[tuple[bytes, PolicyOf], PeriodResult] = {}
 
     def _measure(self, initial: InitialState, policy: Policy) -> Measurement:
-        self.is_compiled &= policy.is_compiled
         return measure(Runs(initial, self._planner.seed, Split.EVALUATION), policy, self._length)
 
     def result(self, contender: Contender, period: int, has_cells: bool) -> PeriodResult:

@@ -48,6 +48,8 @@ class DayPolicy:
     files: Mapping[str, bytes] = field(default_factory=dict)
     warnings: tuple[str, ...] = ()
     rules: int | None = None
+    is_thread_safe: bool = True
+    """Whether it may act in several periods at once, which a user's function need not allow."""
 
 
 @dataclass(frozen=True)
@@ -112,7 +114,7 @@ def day_outcome(planner: Planner, policy: DayPolicy) -> Outcome:
     own_key = next(reversed(policy.levers), BASELINE)
     contenders = {BASELINE: Contender(planner.all_on), **policy.rivals, **policy.levers}
     started = time.perf_counter()
-    results = judge(planner, contenders, own_key)
+    results = judge(planner, contenders, own_key, policy.is_thread_safe)
     sets, where = np.unique(
         np.vstack([each.plan != OFF for each in contenders.values()]), axis=0, return_inverse=True
     )
@@ -179,8 +181,11 @@ def _assumptions(own: _Judged) -> list[str]:
     if qos.max_coverage_loss_pct is None:
         limit = f"{loss_limit_pct(own.planner.scenario):g}%"
         found.append(f"Up to {limit} of the coverage may be lost (`qos.max_coverage_loss_pct`).")
-    free = "Switching a cell, and moving its users, is taken to cost no energy or time."
-    return ["Only the downlink is judged. Cells that go off also weaken the uplink.", *found, free]
+    return [
+        *found,
+        "Only the downlink is judged. Cells that go off also weaken the uplink.",
+        "Switching a cell, and moving its users, is taken to cost no energy or time.",
+    ]
 
 
 def _day_report(policy: DayPolicy, judged: Mapping[str, _Judged], own: _Judged) -> DayReport:

@@ -29,7 +29,6 @@ from greenctl.support.progress import Progress, silent
 
 LEAST_PLACES, PLACES_PER_CELL = 1000, 75
 """The places with traffic on which the search solves its loads."""
-TYPICAL_RANKS = (0.5, 0.15, 0.95)
 
 
 @dataclass(frozen=True)
@@ -78,17 +77,6 @@ class Planner:
         return bool((self.shares == self.shares[0]).all())
 
     @cached_property
-    def typical_periods(self) -> list[int]:
-        """A period of middling load, and then a quiet and a busy one if their loads differ."""
-        load = self.shares @ self.offered_bps
-        order = np.argsort(load, kind="stable")[np.count_nonzero(load == 0) :]
-        chosen = (int(order[round(rank * (len(order) - 1))]) for rank in TYPICAL_RANKS)
-        by_load: dict[bytes, int] = {}
-        for period in chosen:
-            by_load.setdefault(self.shares[period].tobytes(), period)
-        return list(by_load.values())
-
-    @cached_property
     def rates(self) -> Rates:
         return day_rates(self.scenario.tariff, self.profile.periods)
 
@@ -107,6 +95,23 @@ class Planner:
     def searched(self) -> Ints:
         return self.search(self.shares, self.switching)
 
+    @cached_property
+    def best(self) -> Ints:
+        """The searched plan, unless its margins have left it behind the operators' rule."""
+        by_rule = self.threshold[1]
+        if (by_rule == self.all_on).all():
+            return self.searched
+        return min(self.searched, by_rule, key=self._estimated_cost)
+
+    def _estimated_cost(self, plan: Ints) -> float:
+        periods = zip(self._budgets(self.shares), plan, strict=True)
+        cost_w = [each.cost_w(self.model.totals(each.share, steps)) for each, steps in periods]
+        return float(self.switching.worth @ cost_w)
+
+    def _budgets(self, shares: Floats) -> list[Budget]:
+        price_pct = self.limits.price_pct
+        return [Budget.of(self.scenario, self.model, share, price_pct) for share in shares]
+
     def search(self, shares: Floats, switching: SwitchingLimits) -> Ints:
         """Return the plan for any [T, G] loads."""
         if not self.networks.steps.has_choices:
@@ -116,8 +121,7 @@ class Planner:
             self.progress("planning the day", done, "")
 
         progress(0)
-        price_pct = self.limits.price_pct
-        budgets = [Budget.of(self.scenario, self.model, share, price_pct) for share in shares]
+        budgets = self._budgets(shares)
         return search_day(self.model, budgets, switching, self.seed, self._check, progress)
 
     @cached_property

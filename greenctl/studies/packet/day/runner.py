@@ -45,7 +45,7 @@ def evaluate(
     own = _inside(
         PYTHON_POLICY, tuning, lambda _, t: kernel_policy(policy, tuning.rule(t), late_share)
     )
-    return day_outcome(planner, own)
+    return day_outcome(planner, replace(own, is_thread_safe=False))
 
 
 def optimize(scenario: Scenario, algo: str, progress: Progress = silent) -> Outcome:
@@ -77,6 +77,7 @@ def _tuned(tuning: SlotTuning) -> Contender:
 
 def _levers(tuning: SlotTuning, policy_of: PolicyOf | None = None) -> dict[str, Contender]:
     """Return the plan's levers, and then those of the slots: `tuned`'s, or another policy's."""
+    tuning.prepare()
     plan, top = tuning.plan, tuning.planner.all_on
     radios, levers = tuning.planner.networks.compiled.network.radios, {}
     if (plan == OFF).any():
@@ -115,7 +116,7 @@ def _train(planner: Planner, algo: str) -> DayPolicy:
     from greenctl.studies.packet.learners.training import TrainingTask
 
     tuning = SlotTuning.in_best_plan(planner)
-    first, *others = ((tuning.task(t), tuning.rule(t)) for t in planner.typical_periods)
+    first, *others = ((tuning.task(t), tuning.rule(t)) for t in tuning.typical_periods)
     settings = getattr(planner.scenario.optimizers, algo)
     work = TrainingTask(*first, tuple(others))
     policy, training = train_learner(algo, work, settings, planner.progress)
@@ -172,6 +173,6 @@ def _restore(planner: Planner, saved: SavedRun) -> DayPolicy:
     if POLICY_FILE not in saved.files:
         raise InputError(f"the run `{saved.folder}` holds no policy that can act over a `day`")
     tuning, content = SlotTuning.in_best_plan(planner), saved.read(POLICY_FILE)
-    typical = tuning.rule(planner.typical_periods[0])
+    typical = tuning.rule(tuning.typical_periods[0])
     policy = load_policy(content, typical, planner.limits.late_share)
     return replace(_learned(name, tuning, policy, content), warnings=warnings)

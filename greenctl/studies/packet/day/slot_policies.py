@@ -5,6 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
+from greenctl.studies.packet.day.coupled.state import OFF
 from greenctl.studies.packet.day.planner import Planner
 from greenctl.studies.packet.policies.association import like_depths
 from greenctl.studies.packet.policies.price_search import PRICES, meet_limit
@@ -12,10 +13,11 @@ from greenctl.studies.packet.policies.rules import Rule, Tunable, no_sleep, wake
 from greenctl.studies.packet.policies.tuned import tune
 from greenctl.studies.packet.policies.validator import Candidate, Task, Trial, Validator, best_of
 from greenctl.studies.packet.simulation.streams import Split
-from greenctl.support.arrays import Ints
+from greenctl.support.arrays import Flags, Ints
 
 SEARCH_EFFORT = 0.5
 """A candidate is tried on this share of the packets that a period is evaluated on."""
+TYPICAL_RANKS = (0.5, 0.15, 0.95)
 PRICE_STEPS = 10
 NEGLIGIBLE_PRICE = 5 * PRICES[0]
 """Below this price of throughput, a lower one saves no more."""
@@ -34,22 +36,41 @@ class SlotTuning:
     @classmethod
     def in_best_plan(cls, planner: Planner) -> "SlotTuning":
         """Sleep and adaptation need the slack that a plan uses up, so no plan may be the best."""
-        planned = cls(planner, planner.searched)
+        planned = cls(planner, planner.best)
         limits, radios = planner.limits, planner.networks.compiled.network.radios
         sleeps = any(len(radio.level_w) > 1 for radio in radios)
         competes = sleeps or (planned.has_levers and limits.throughput_loss is not None)
-        if not competes or (planner.searched == planner.all_on).all():
+        if not competes or (planner.best == planner.all_on).all():
             return planned
-        return min(planned, cls(planner, planner.all_on), key=SlotTuning._sampled_cost)
+        unplanned = cls(planner, planner.all_on)
+        periods = _typical_periods(planner, planner.shares.any(axis=1))
+        return min(planned, unplanned, key=lambda tuning: tuning._sampled_cost(periods))
 
-    def _sampled_cost(self) -> tuple[int, float]:
-        trials = [self._tuned_for(period) for period in self.planner.typical_periods]
+    def _sampled_cost(self, periods: list[int]) -> tuple[int, float]:
+        trials = [self._tuned_for(period) for period in periods]
         return sum(not t.is_acceptable for t in trials), sum(t.rank.cost_w for t in trials)
 
     @cached_property
+    def _has_levers(self) -> Flags:
+        """[C] whether a cell can sleep, zoom or adapt."""
+        network = self.planner.networks.compiled.network
+        by_radio = [len(radio.level_w) > 1 or len(radio.points) > 1 for radio in network.radios]
+        return np.array(by_radio)[network.cells.radio]
+
+    @property
     def has_levers(self) -> bool:
-        radios = self.planner.networks.compiled.network.radios
-        return any(len(radio.level_w) > 1 or len(radio.points) > 1 for radio in radios)
+        return bool(self._has_levers.any())
+
+    @cached_property
+    def typical_periods(self) -> list[int]:
+        """Nothing can be tuned or learned in a period in which all cells with levers are off."""
+        has_traffic = self.planner.shares.any(axis=1)
+        useful = has_traffic & (self.plan != OFF)[:, self._has_levers].any(axis=1)
+        return _typical_periods(self.planner, useful if useful.any() else has_traffic)
+
+    def prepare(self) -> None:
+        """Tune the rule that all periods start from, before several threads ask for it."""
+        (self.source or self).rule((self.source or self).typical_periods[0])
 
     def task(self, period: int) -> Task:
         planner, networks = self.planner, self.planner.networks
@@ -108,14 +129,14 @@ class SlotTuning:
         return best_of(trial, validator.trial(careful)).policy
 
     def is_typical(self, period: int) -> bool:
-        return self._key(period) == self._key(self.planner.typical_periods[0])
+        return self._key(period) == self._key(self.typical_periods[0])
 
     def _key(self, period: int) -> bytes:
         return self.planner.shares[period].tobytes() + self.plan[period].tobytes()
 
     @cached_property
     def _typical_task(self) -> Task:
-        return self.task(self.planner.typical_periods[0])
+        return self.task(self.typical_periods[0])
 
     @cached_property
     def _typical_rule(self) -> Rule:
@@ -135,6 +156,17 @@ class SlotTuning:
         depth = like_depths(initial, trial.policy.rule, serving_link)
         rule = replace(policy.rule, serving_link=serving_link, depth=depth)
         return best_of(trial, _repriced(validator, policy.with_rule(rule)))
+
+
+def _typical_periods(planner: Planner, among: Flags) -> list[int]:
+    """Return a period of middling load, and then a quiet and a busy one if their loads differ."""
+    periods = np.flatnonzero(among)
+    order = periods[np.argsort(planner.shares[periods] @ planner.offered_bps, kind="stable")]
+    by_load: dict[bytes, int] = {}
+    for rank in TYPICAL_RANKS:
+        period = int(order[round(rank * (len(order) - 1))])
+        by_load.setdefault(planner.shares[period].tobytes(), period)
+    return list(by_load.values())
 
 
 def _repriced(validator: Validator, policy: Candidate) -> Trial[Candidate]:

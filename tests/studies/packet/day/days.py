@@ -10,7 +10,7 @@ PROFILE = [15, 15, 60, 100, 90, 40]
 TABLE = {"period_slots": 10, "states": [{"dl_slots": 0}, {"dl_slots": 4}, {"dl_slots": 8}]}
 
 
-def town(sites=2, seed=0, gap_ms=2000, **sections):
+def town(sites=2, seed=0, gap_ms=2000, sites_at=None, **sections):
     """Sites in a row, each with one sector of a low and a mid band, and 60 users."""
     cells = {
         f"{layer}{site}": {"site": f"s{site}", "band": band, "radio": radio, "layers": 2}
@@ -41,13 +41,14 @@ def town(sites=2, seed=0, gap_ms=2000, **sections):
         "qos": {"min_throughput_mbps": 10, "coverage_rsrp_dbm": -115, "max_coverage_loss_pct": 2},
         "simulation": {"seed": seed},
     }
-    return load(_merged(document, sections))
+    return load(_merged(document, {"sites": sites_at or {}, **sections}))
 
 
 def _merged(base, changes):
     if not (isinstance(base, dict) and isinstance(changes, dict)):
         return changes
-    return base | {key: _merged(base.get(key), value) for key, value in changes.items()}
+    merged = base | {key: _merged(base.get(key), value) for key, value in changes.items()}
+    return {key: value for key, value in merged.items() if value is not None}
 
 
 def budgets_of(planner: Planner):
