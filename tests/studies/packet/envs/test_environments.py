@@ -233,7 +233,7 @@ def test_rewards_add_up_to_the_energy_and_the_late_packets(scenario):
     total = episode_return(env, lambda mask: mask.sum() - 1)
     sim = env._choices.runs.sim
     late = sim.users["late"].sum() + sim.users["dropped"].sum()
-    saved = env.setup.reference_w * sim.run["now"][0] - sim.usage["energy"].sum()
+    saved = env.setup.reference_w * sim.run["now"][0] - sim.cells["energy"].sum()
     assert late > 0
     assert total == pytest.approx(saved / 6.9 - 5 * late)
 
