@@ -24,6 +24,7 @@ lint: .venv/installed-dev
 generated: .venv/installed  ## Write the JSON Schema and the language reference from the models
 	$(BIN)/greenctl schema > schemas/scenario.schema.json
 	$(BIN)/python -X utf8 -m greenctl.scenario.reference > docs/reference.md
+	$(BIN)/python -X utf8 -m greenctl.api.reference > docs/environment-reference.md
 
 bench: .venv/installed-bench  ## Time everything, beside the peers
 	$(BIN)/python -m benchmarks

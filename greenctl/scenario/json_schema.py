@@ -1,17 +1,13 @@
 """The language as a JSON Schema, for editors and other validators."""
 
-import ast
-import inspect
 import json
-import sys
-from functools import cache
-from itertools import pairwise
 from typing import Any
 
 from pydantic.json_schema import GenerateJsonSchema
 
 from greenctl.scenario.models.base import Section
 from greenctl.scenario.models.scenario import Scenario
+from greenctl.support.docstrings import attribute_docstrings
 
 Schema = dict[str, Any]
 _DROPPED = {"required", "discriminator", "format", "anyOf", "oneOf", "const"}
@@ -48,20 +44,12 @@ class _Generator(GenerateJsonSchema):
 
 def _docstrings(model: type[Section]) -> dict[str, str]:
     """Return the docstring under each key. pydantic would read them at every start-up."""
-    found = {}
-    for each in (c for c in reversed(model.__mro__) if issubclass(c, Section)):
-        source = _classes(each.__module__)[each.__name__]
-        for key, below in pairwise(source.body):
-            match key, below:
-                case ast.AnnAssign(ast.Name(name)), ast.Expr(ast.Constant(str(text))):
-                    found[model.model_fields[name].alias or name] = " ".join(text.split())
-    return found
-
-
-@cache
-def _classes(module: str) -> dict[str, ast.ClassDef]:
-    body = ast.parse(inspect.getsource(sys.modules[module])).body
-    return {node.name: node for node in body if isinstance(node, ast.ClassDef)}
+    return {
+        model.model_fields[name].alias or name: text
+        for section in reversed(model.__mro__)
+        if issubclass(section, Section)
+        for name, text in attribute_docstrings(section).items()
+    }
 
 
 def model_schema() -> Schema:

@@ -7,6 +7,7 @@ import pytest
 from check_jsonschema import main as check_jsonschema
 from click.testing import CliRunner
 
+from greenctl.api.reference import environment_reference
 from greenctl.runs.file_search import find_files
 from greenctl.scenario.json_schema import model_schema, schema_text
 from greenctl.scenario.reference import reference_page
@@ -25,7 +26,12 @@ def schema(write):
 
 
 @pytest.mark.parametrize(
-    ("path", "generate"), [(SCHEMA, schema_text), (ROOT / "docs/reference.md", reference_page)]
+    ("path", "generate"),
+    [
+        (SCHEMA, schema_text),
+        (ROOT / "docs/reference.md", reference_page),
+        (ROOT / "docs/environment-reference.md", environment_reference),
+    ],
 )
 def test_the_committed_file_is_current(path, generate):
     is_current = path.read_text(encoding="utf-8") == generate()

@@ -63,7 +63,7 @@ class UserSignals(NamedTuple):
 
 
 class NetworkState:
-    """A batch of runs at a decision. Each signal is an attribute of shape [run, cell].
+    """A batch of runs at a decision. Each signal is an attribute of shape `[run, cell]`.
 
     It is valid only during the call that receives it.
     """
