@@ -30,12 +30,13 @@ model = MaskablePPO(
 ).learn(steps)
 
 
-def choose(choice: greenctl.Choice) -> int:
-    action, _ = model.predict(choice.observation, action_masks=choice.mask, deterministic=True)
-    return int(action)
+def choose(observations, masks):
+    return model.predict(observations, action_masks=masks, deterministic=True)[0]
 
 
-# Each choice is a call into torch, so this simulates less than the default would.
-report = greenctl.evaluate(scenario, choose, set={"simulation.duration_s": 2})
+# Each batch of choices is a call into torch, so this simulates less than the default would.
+report = greenctl.evaluate(
+    scenario, greenctl.BatchedPolicy(choose), set={"simulation.duration_s": 2}
+)
 print(f"MaskablePPO: {report.energy.mean_power_w:.3f} W, {report.qos.late_pct:.2f}% late")
 print(f"tuned:       {report.baselines['tuned'].energy.mean_power_w:.3f} W")

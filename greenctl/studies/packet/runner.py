@@ -44,8 +44,9 @@ def evaluate(
     if isinstance(policy, str):
         return packet_outcome(setup, EvaluatedPolicy(policy, setup.fixed_policy(policy)))
 
-    from greenctl.studies.packet.envs.python_policies import kernel_policy
+    from greenctl.studies.packet.envs.python_policies import check_length, kernel_policy
 
+    check_length(policy, setup.length, setup.network.slot_s)
     own = kernel_policy(policy, setup.tuned.policy, setup.late_limit)
     return packet_outcome(setup, EvaluatedPolicy(PYTHON_POLICY, own))
 

@@ -7,12 +7,20 @@ from typing import Annotated, Any
 import numpy as np
 
 from greenctl.studies.packet.envs.agent_steps import AgentSettings, AgentSteps, in_order
-from greenctl.studies.packet.envs.arguments import DecisionMs, Guard, ObservationFunction
+from greenctl.studies.packet.envs.arguments import (
+    DecisionMs,
+    Guard,
+    ObservationFunction,
+    step_slots,
+)
 from greenctl.studies.packet.envs.choice_steps import CallablePolicy, ChoiceSteps
 from greenctl.studies.packet.policies.protocol import Policy
 from greenctl.studies.packet.policies.rules import Rule
+from greenctl.studies.packet.simulation.measurement import RunLength
 from greenctl.studies.packet.simulation.runs import Runs
 from greenctl.support.problems import InputError
+
+MOST_STEPS = 100_000_000
 
 Name = Annotated[str | None, "Its name in a comparison. By default, the function's."]
 OnReset = Annotated[
@@ -144,3 +152,15 @@ def kernel_policy(function: Callable[..., Any], tuned: Rule, late_limit: float) 
         return (_BatchedCellActions if function.batched else _CellActions)(function)
     choices = CallablePolicy(function, tuned, late_limit)
     return _ChoiceBatches(function, choices) if isinstance(function, BatchedPolicy) else choices
+
+
+def check_length(function: Callable[..., Any], length: RunLength, slot_s: float) -> None:
+    """The kernel skips idle time for nothing, but agents are asked all through it."""
+    if isinstance(function, ParallelPolicy):
+        slots = (length.warmup + length.slots) * length.replications
+        steps = slots // step_slots(function.settings.decision_ms, slot_s)
+        if steps > MOST_STEPS:
+            raise InputError(
+                f"evaluating this policy would take {steps:,} steps, and the limit is "
+                f"{MOST_STEPS:,}: raise `decision_ms`, or lower `simulation.duration_s`"
+            )

@@ -118,7 +118,7 @@ def _add_waiting_user(
 ) -> None:
     user, cell = sim.users[index], sim.cells[watch.cell]
     link, head = sim.links[index, user.link], sim.packets[user.head]
-    age, disturbance = sim.run.now - head.time, expected_disturbance(sim, index, cell)
+    age, disturbance = sim.run.now - head.time, expected_disturbance(sim, index)
     full = sim.points[cell.radio, sim.zooms[cell.radio, link.min_zoom].full]
     sinr = link.expected_snr * full.gain / disturbance
     total.late += _count_overdue(sim, user, watch)

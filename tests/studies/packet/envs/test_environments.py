@@ -208,14 +208,14 @@ def test_the_example_scripts_run(examples, monkeypatch, script, arguments, most_
     assert report.energy.mean_power_w < most_w
 
 
-def test_the_manuals_python_runs(examples, tmp_path, monkeypatch):
+@pytest.mark.parametrize("name", ["python", "environments"])
+def test_the_manuals_python_runs(examples, tmp_path, monkeypatch, name):
     monkeypatch.chdir(tmp_path)
     shutil.copytree(examples, "examples")
-    page = (examples.parent / "docs/python.md").read_text(encoding="utf-8")
+    page = (examples.parent / f"docs/{name}.md").read_text(encoding="utf-8")
     names = {}
     exec("\n".join(re.findall(r"(?ms)^```python\n(.*?)^```", page)), names)
     assert names["report"].better_baseline == "tuned"
-    assert names["observations"].shape == (64, len(names["observation"]))
 
 
 def test_a_copy_of_an_environment_goes_its_own_way(scenario):

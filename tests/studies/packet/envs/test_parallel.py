@@ -1,6 +1,7 @@
 """The environments with an agent for each cell, and the policies written for them."""
 
 import pickle
+import runpy
 
 import numpy as np
 import pytest
@@ -202,3 +203,25 @@ def test_bad_input_is_named(scenario, options, action, message):
         env = greenctl.make_parallel_env(scenario, **options)
         env.reset()
         env.step(dict.fromkeys(env.agents, action))
+
+
+def test_an_endless_evaluation_is_refused(scenario):
+    policy = greenctl.ParallelPolicy(always([0, 0, 0]), batched=True)
+    with pytest.raises(greenctl.InputError, match="raise `decision_ms`"):
+        greenctl.evaluate(scenario, policy, set={"simulation.duration_s": 20_000})
+
+
+def test_the_multi_agent_example_learns(examples, write, monkeypatch):
+    small = write(
+        "small.yaml",
+        f"""
+        extends: {examples / "nes-macro.yaml"}
+        layout: {{hex: {{rings: 0}}}}
+        ue_groups: {{street: {{count: 30}}}}
+        simulation: {{duration_s: 2}}
+        """,
+    )
+    monkeypatch.setattr("sys.argv", ["multi_agent_ppo.py", str(small), "20"])
+    report = runpy.run_path(str(examples / "multi_agent_ppo.py"))["report"]
+    assert report.qos.priced_power_w < report.baselines["wake-on-arrival"].qos.priced_power_w
+    assert report.qos.throughput_loss_pct < 35
