@@ -31,7 +31,10 @@ _POSITION = {
     ),
 }
 _ANTENNA = {
-    "azimuth_deg": (r"azimuth|bearing|^(ant\w*\W*)?(azi?|dir|direction|orientation)( ?[(\[].*)?$",),
+    "azimuth_deg": (
+        r"^(?!.*(width|bw\b)).*(azimuth|bearing)"
+        r"|^(ant\w*\W*)?(azi?|dir|direction|orientation)( ?[(\[].*)?$",
+    ),
     "height_m": (r"^((ant\w*\W*)?h(eigh)?t(?![a-z])|hba|agl|rad\w*\W*cent)(?!.*(amsl|asl|sea))",),
     "tilt_deg": (r"tilt|^([me]dt|ret)( ?[(\[].*)?$",),
 }

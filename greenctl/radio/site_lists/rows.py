@@ -15,6 +15,7 @@ from greenctl.radio.site_lists.columns import Columns
 from greenctl.radio.site_lists.positions import positions_m
 from greenctl.scenario.models.layout import SiteList
 from greenctl.support.arrays import Floats
+from greenctl.support.wording import quoted
 from greenctl.tables.choice import words
 from greenctl.tables.errors import TableError
 from greenctl.tables.layout import header_key
@@ -22,7 +23,7 @@ from greenctl.tables.numbers import is_missing
 from greenctl.tables.table import Table
 
 _STEEPEST_USUAL_DEG = 20
-_LOWEST_ANTENNA_M = 1.5
+_LOWEST_ANTENNA_M, _HIGHEST_USUAL_M = 1.5, 200
 _M_PER_FOOT = 0.3048
 _CELLS_PER_ENODEB = 256
 _DEGREES = r"(?i)\s*(°|º|deg(rees)?)\s*$"
@@ -67,8 +68,8 @@ def read_rows(table: Table, columns: Columns, sites: SiteList) -> Iterator[Row]:
     antennas = np.column_stack(
         [
             position,
-            _azimuths(table, columns),
-            _heights(table, columns),
+            _azimuths(table, columns, sites),
+            _heights(table, columns, sites),
             _tilts(table, columns, sites),
         ]
     )
@@ -113,14 +114,22 @@ def _channels(table: Table, name: str) -> list[str]:
     return ["" if math.isnan(number) else f"{number:.0f}" for number in numbers]
 
 
-def _azimuths(table: Table, columns: Columns) -> Floats:
+def _azimuths(table: Table, columns: Columns, sites: SiteList) -> Floats:
     if "azimuth_deg" not in columns:
         return np.full(len(table), np.nan)
     name, ignored = columns["azimuth_deg"][0], f"{_DEGREES}|{_OMNI}"
-    return table.without(name, ignored).numbers(name, False, minimum=-360, maximum=360) % 360
+    angle = table.without(name, ignored).numbers(name, False, minimum=-360, maximum=360)
+    if re.search(r"\brad(ians?)?\b", f"{words(name)} {table.unit(name).lower()}"):
+        return np.degrees(angle) % 360
+    distinct = np.unique(angle[~np.isnan(angle)])
+    if sites.columns.azimuth_deg is None and len(distinct) > 2 and max(abs(distinct)) <= 2 * np.pi:
+        message = f"{table.path} has azimuths of at most {distinct.max():g} under {quoted(name)}"
+        hint = "for radians, end the header in `(rad)`; for degrees, name `columns.azimuth_deg`"
+        raise TableError(message, hint)
+    return angle % 360
 
 
-def _heights(table: Table, columns: Columns) -> Floats:
+def _heights(table: Table, columns: Columns, sites: SiteList) -> Floats:
     """Return metres above ground. Registers write 0 for a height that they do not know."""
     if "height_m" not in columns:
         return np.full(len(table), np.nan)
@@ -132,6 +141,13 @@ def _heights(table: Table, columns: Columns) -> Floats:
     if (wrong := (height < _LOWEST_ANTENNA_M) | (height > 1000)).any():
         cause = f"is not between {_LOWEST_ANTENNA_M} and 1,000 m above ground"
         raise table.error(int(wrong.argmax()), name, cause, "leave an unknown height blank")
+    if (
+        sites.columns.height_m is None
+        and 2 * (height > _HIGHEST_USUAL_M).sum() > (height > 0).sum()
+    ):
+        message = f"most heights under {quoted(name)} in {table.path} exceed {_HIGHEST_USUAL_M} m"
+        hint = "if they are above the ground and not the sea, name `columns.height_m`"
+        raise TableError(message, hint)
     return height
 
 

@@ -189,11 +189,13 @@ def test_positions_as_they_are_written(scenario_of, headers, values, keys):
         ("y,x\n651000,6862000\n", {"epsg": 2154}, "outside the area"),
         ("x,y\n651000,6862000\n", {"epsg": 9999}, "EPSG:9999 is not"),
         ("lat_deg,lat_min,lon_deg,lon_min\n48,6,11,30\n", {}, "`lat_deg`, `lat_min`"),
+        ("lat,lon,Azimuth\n48,11,0\n48,11,2.1\n48,11,4.2\n", {}, "for radians"),
+        ("lat,lon,Height\n48,11,548\n", {}, "not the sea"),
         ("lat,lon\n48°75'N,11\n", {}, "is not a coordinate"),
         ("lat,lon\n48,11\n", {"columns": {"cell": "lot"}}, "no column `lot`"),
     ],
 )
-def test_a_doubtful_position_is_asked_about(scenario_of, text, keys, part):
+def test_a_doubtful_position_or_antenna_is_asked_about(scenario_of, text, keys, part):
     with pytest.raises(ProblemsFound) as caught:
         cells_of(scenario_of(text, **keys))
     assert part in "{0.message} {0.hint}".format(caught.value.problems[0])
@@ -204,6 +206,7 @@ def test_a_doubtful_position_is_asked_about(scenario_of, text, keys, part):
     [
         ("Azimuth,Height,Mech Tilt,Elec Tilt", "10,20,,3", (10, 20, 3)),
         ("Azimuth,Height,Mech. Tilt,LTE Etilt", "10,0,1,3", (10, None, 4)),
+        ("Azimuth (rad),Azimuth beamwidth,Height", "3.1415927,65,20", (180, 20, None)),
         ("Azimuth,Height,MTilt,RET,Total Tilt", "omni,100 ft,1°,3°,4°", (None, 30.48, 4)),
         ("Azimuth,Height,M-Tilt,E-Tilt\n,deg,deg,deg,ft,deg,deg", "10°,100,,", (10, 30.48, None)),
     ],
