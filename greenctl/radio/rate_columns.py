@@ -7,7 +7,6 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
-import polars as pl
 from numpy.typing import NDArray
 
 from greenctl.scenario.models.counters import names_in
@@ -16,6 +15,7 @@ from greenctl.support.wording import listed, quoted
 from greenctl.tables.errors import TableError
 from greenctl.tables.read import read_table
 from greenctl.tables.table import Table
+from greenctl.tables.times import TIME_OF_DAY
 
 _PRICE_UNITS = {
     "per_mwh": (r"mwh", 1e-3),
@@ -60,7 +60,7 @@ def read_rows(files: Sequence[Path], stated: PriceTable | CarbonTable) -> RateRo
 
 
 def _read(file: Path, stated: PriceTable | CarbonTable) -> RateRows:
-    table = _without_period_ends(read_table(file, sheet=stated.sheet, encoding=stated.encoding))
+    table = read_table(file, sheet=stated.sheet, encoding=stated.encoding)
     time = names_in(stated.columns.time) or _time_columns(table)
     column = stated.columns.value or _value_column(table, time, isinstance(stated, PriceTable))
     least = None if isinstance(stated, PriceTable) else 0
@@ -82,19 +82,13 @@ def _read(file: Path, stated: PriceTable | CarbonTable) -> RateRows:
     )
 
 
-def _without_period_ends(table: Table) -> Table:
-    """Cut a period such as `01.03.2026 00:00 - 01.03.2026 01:00` down to its start."""
-    starts = pl.col(pl.String).str.replace(r"(\d:\d\d(?: \(\w+\))?) - \d.*$", "$1")
-    return replace(table, frame=table.frame.with_columns(starts.str.replace(r" \(\w+\)$", "")))
-
-
 def _time_columns(table: Table) -> list[str]:
     """Return the first column of dates, with the next one if that holds the time of day."""
     names = [name for name in table.header if table.has(name)]
     firsts = {name: table.texts(name)[0] for name in names}
     for name, following in zip(names, [*names[1:], None], strict=True):
         if re.search(r"\w+[-/. ]\w+[-/. ]\d+|^\d{8}", firsts[name]):
-            is_split = following and re.fullmatch(r"\d\d?:\d\d(:\d\d)?", firsts[following])
+            is_split = following and TIME_OF_DAY.fullmatch(firsts[following])
             return [name, following] if following and is_split else [name]
     if len(named := [n for n in names if re.search("date|time", _plain(n))]) == 1:
         return named  # A spreadsheet's day numbers, or Unix time.

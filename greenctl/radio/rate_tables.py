@@ -237,7 +237,8 @@ def _refuse_repeats(first: Steps, last: Steps, allowed: NDArray[np.bool_]) -> No
     differs = ~np.isclose(first.values, last.values, equal_nan=True) & ~allowed
     if differs.any():
         message = f"the table has rows that differ for {_text(first.starts_s[differs.argmax()])}"
-        raise TableError(message, "keep one area's rows, and one row for each time")
+        hint = "keep one area's rows; if the hour has a column, list it under `columns.time` too"
+        raise TableError(message, hint)
 
 
 def _text(seconds: int) -> str:

@@ -1,5 +1,6 @@
 """Dates and times as exports write them."""
 
+import re
 from collections.abc import Set
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -10,6 +11,9 @@ from numpy.typing import NDArray
 
 from greenctl.tables.errors import BadValue
 
+TIME_OF_DAY = re.compile(
+    r"(?i)\d\d?:\d\d(:\d\d(\.\d+)?)?( ?[ap]m)?( ?[-~\u2013] ?\d\d?:\d\d(:00)?)?"
+)
 _WRITTEN = (
     r"(?i)^(?:[a-z]{3,9},? )??(?<a>\d{1,4}|[a-z]{3,9})\.?(?<mark>[-/. ]) ?(?<b>\d{1,2}|[a-z]{3,9})"
     r"[-/., ]+(?<c>\d{1,4})(?:[T_, ]+(?<hour>\d{1,2})(?:[:.h](?<minute>\d\d)"

@@ -86,6 +86,7 @@ FORMS = {
     "wall": ("Datetime", lambda t: f"{t:%Y-%m-%d %H:%M}", {}),
     "zone": ("Datetime", lambda t: f"{t:%Y-%m-%d %H:%M}", {"timezone": "Europe/Berlin"}),
     "spans": ("MTU (CET/CEST)", lambda t: f"{t:%d.%m.%Y %H:%M} - 01.01.2027 00:00", {}),
+    "hours": ("Date,Hours", lambda t: f"{t:%Y-%m-%d,%H:%M}-{t + timedelta(minutes=15):%H:%M}", {}),
     "ends": ("End", lambda t: (t.astimezone(UTC) + timedelta(minutes=15)).isoformat(), {}),
 }
 

@@ -1,6 +1,5 @@
 """Which columns give an export's periods. They are found by their values."""
 
-import re
 from contextlib import suppress
 from typing import NamedTuple
 
@@ -14,13 +13,11 @@ from greenctl.support.wording import listed
 from greenctl.tables.choice import only_column
 from greenctl.tables.errors import TableError
 from greenctl.tables.table import Table
+from greenctl.tables.times import TIME_OF_DAY
 
 _TIME = r"date|time|period|\bday\b"
 _HOUR = r"^(time|hour|hr|hh|h)( ?(id|of day))?$|(start|begin|end).*(time|hour)"
 _MINUTE = r"^(min|minute|minuto|mm|mi)( ?id)?$"
-_TIME_OF_DAY = re.compile(
-    r"(?i)\d\d?:\d\d(:\d\d(\.\d+)?)?( ?[ap]m)?( ?[-~\u2013] ?\d\d?:\d\d(:00)?)?"
-)
 _ORDERS = ("%d/%m/%Y", "%m/%d/%Y")
 
 
@@ -122,7 +119,7 @@ def _completed(sample: Sample, periods: Periods) -> Periods:
 def _counts_through(sample: Sample, name: str, whole_s: int) -> bool:
     """Tell whether a column holds times of day, or each hour or quarter about equally often."""
     texts = sample.texts(name)
-    if texts and all(map(_TIME_OF_DAY.fullmatch, texts)):
+    if texts and all(map(TIME_OF_DAY.fullmatch, texts)):
         return whole_s == DAY_S
     if not texts or not all(text.isdecimal() and len(text) < 3 for text in texts):
         return False
