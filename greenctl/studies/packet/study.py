@@ -95,6 +95,7 @@ class PacketStudy(Study):
             "qos.user_throughput_p5_mbps": ("UPT p5", "{:,.1f}"),
             "qos.throughput_loss_pct": ("UPT loss", "{:.1f}%±"),
             "qos.uncovered_user_count": ("uncovered", "{:,.0f}"),
+            "qos.coverage_loss_pct": ("cover lost", "{:.2f}%"),
             "qos.late_pct": ("late", "{:.3f}%"),
             "qos.delay_mean_ms": ("mean ms", "{:,.1f}"),
             "qos.delay_p99_ms": ("p99 ms", "{:,.1f}"),
