@@ -183,8 +183,8 @@ def _station(
 
 
 def _during(station: Station, kept: NDArray[np.bool_]) -> Station:
-    by_period = (station.shared, station.own, station.power, station.day)
-    return Station(station.coefficients, *(values[kept] for values in by_period))
+    shared, own = station.shared[kept], station.own[kept]
+    return Station(station.coefficients, shared, own, station.power[kept], station.day[kept])
 
 
 def _overhead_is_separable(stations: list[Station], coefficients: int, per_radio: int) -> bool:

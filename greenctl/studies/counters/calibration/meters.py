@@ -87,10 +87,6 @@ def _read(fleet: Fleet, energy: MeasuredEnergy) -> Meters:
     power = np.where(inside, power[:, own.clip(0, grid.clock.periods - 1)], np.float32(np.nan))
 
     stations = [fleet.readings.stations.get(name, name) for name in fleet.readings.names]
-    metered, by_case = set(rows.names), {name.casefold(): name for name in rows.names}
-    stations = [
-        name if name in metered else by_case.get(name.casefold(), name) for name in stations
-    ]
     if not columns.station and len(rows.names) == 1:
         stations = rows.names * len(stations)  # One meter for everything.
     stations = _spelled_as(rows.names, stations)

@@ -122,8 +122,8 @@ def _templates(
     undescribed = [name for name in names if name not in rows and name not in scenario.cells]
     if counters.cell is None and undescribed:
         message = f"nothing describes {counted(len(undescribed), 'cell')}: {listed(undescribed)}"
-        hint = "state a default under `counters.cell`, or list them in `cells` or an inventory"
-        raise ProblemsFound(Problem("undescribed-cells", ("counters",), message, hint))
+        remedy = "state a default under `counters.cell`, or list them in `cells` or an inventory"
+        raise ProblemsFound(Problem("undescribed-cells", ("counters",), message, remedy))
     default = counters.cell.model_dump(exclude_unset=True) if counters.cell else {}
     entries = _band_entries(scenario)
     cells: dict[str, CellTemplate] = {}

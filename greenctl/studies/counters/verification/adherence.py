@@ -56,7 +56,7 @@ def adherence(fleet: Fleet, planned: Planned, asleep: NDArray, change: Change) -
     shows_modes = bool(fleet.readings.saving_modes)
     visible = (planned.off | planned.lowered & shows_modes) & ~np.isnan(asleep)
     kept = (visible & np.where(planned.off, asleep >= 0.5, asleep > 0)).sum(axis=1)
-    in_plan = (planned.off | planned.lowered).any(axis=1)
+    in_plan = (planned.off | planned.lowered).sum(axis=1) > 0
     # A pilot changes some of the plan's sites, and leaves the others as they were.
     sites = np.array([sites_of(fleet).get(name, "") for name in fleet.names])
     is_missed = (kept < FOLLOWED * visible.sum(axis=1)) & in_plan[change.cells].any()

@@ -125,7 +125,7 @@ def metered_saving(meters: Meters, draw: Draw, periods: Periods, change: Change)
         return _effect(power[station], columns, in_slot[station], steps, has_own_hours[station])
 
     effects = [effect(station, np.full(len(total), np.nan)) for station in changed.tolist()]
-    placebos = [effect(s, own) for s, own in zip(controls, beyond, strict=True)]
+    placebos = [effect(s, own) for s, own in zip(controls.tolist(), beyond, strict=True)]
     counts = in_slot & steps.is_after
     mean_w = known_mean(power, axis=1)
     found_w = np.array(

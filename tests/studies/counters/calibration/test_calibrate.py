@@ -110,13 +110,6 @@ def test_the_written_figures_can_be_extended(cli, metered, write):
     assert "error on the held-out days" in cli("calibrate", "new.yaml").stdout
 
 
-def test_a_meter_may_have_its_station_in_another_letter_case(metered):
-    def rename(energy):
-        energy["S0"] = energy.pop("s0")
-
-    assert fitted(metered(MIXED, spoil=rename)).stations == len(MIXED)
-
-
 def test_energy_of_other_stations_is_refused(metered):
     def rename(energy):
         energy["x"] = energy.pop("s0")
