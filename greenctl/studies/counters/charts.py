@@ -58,7 +58,10 @@ def charts(
         {"all cells": plot_data.fleet},
     )
     if cells := {name: plot_data.cells[name] for name in chosen or _examples(plot_data.cells)}:
-        caption = "A period is short where the load is above the green line and more could be on."
+        caption = (
+            "A period is short where the load is above the green line and more could be on,"
+            " or where the uplink, which is not drawn, does not fit."
+        )
         yield _over_time("cells-over-time", "Single cells", caption, plot_data, cells)
     if plot_data.hours.cells:
         yield _heat_map(plot_data.hours)
@@ -83,6 +86,8 @@ def _over_time(
     edges: Any = [start + timedelta(seconds=index * plot_data.step_s) for index in range(count + 1)]
     labels = {"load": "load, with any taken over", "forecast": "own load to be ready for"}
     labels["usable"] = f"limit: {plot_data.max_load_pct:g}% of what is on"
+    if any(series.limit_pct for series in cells.values()):
+        labels["usable"] = "most load within the limits"
     if not any(series.forecast_pct for series in cells.values()):
         del labels["forecast"]
 
@@ -92,6 +97,8 @@ def _over_time(
             on, load = _steps(series.capacity_pct), _steps(series.load_pct)
             axes.fill_between(edges, on, step="post", **_ON)
             lines = {"usable": on * plot_data.max_load_pct / 100, "load": load}
+            if series.limit_pct:
+                lines["usable"] = _steps(series.limit_pct)
             lines["forecast"] = _steps(series.forecast_pct or [None] * count)
             for line, style in _LINES.items():
                 axes.step(edges, lines[line], where="post", **style)
@@ -181,7 +188,8 @@ def _shortfall_by_hour(qos: CounterQos) -> Chart:
         axes.set(xlim=(0, 24), ylim=(0, None))
         legend(figure, [(limit, "QoS limit, for the whole day")])
 
-    return Chart("shortfall-by-hour", "Shortfall by hour", "Over all scored cells.", data, draw)
+    caption = "Over the cells that the plan turns down, switches off or moves traffic to."
+    return Chart("shortfall-by-hour", "Shortfall by hour", caption, data, draw)
 
 
 def _savings(report: CounterReport) -> Chart:

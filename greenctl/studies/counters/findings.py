@@ -127,4 +127,4 @@ def warnings(fleet: Fleet, forms: Forms, form: PlanForm, cut_short: list[str]) -
 
 def _short(score: Score) -> float:
     short, served = score.counts()
-    return float(100 * short / max(served, 1))
+    return 100 * short / max(served, 1)

@@ -16,6 +16,8 @@ class LoadSeries(Part):
     forecast_pct: Values | None = None
     """The cell's own load that the forecast was ready for. A fixed policy has none."""
     capacity_pct: Values
+    limit_pct: Values | None = None
+    """The most load that keeps the limits on load and on throughput."""
     why: str | None = None
     """Why this cell is shown."""
 

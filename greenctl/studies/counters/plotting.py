@@ -30,6 +30,10 @@ def counter_plot_data(
     def fleet_mean(values: NDArray) -> Values:
         return points(known_mean(np.where(unscored, np.nan, values), axis=0))
 
+    def limit(cell: int) -> NDArray:
+        most_load = fleet.hardware.most_load[cell, score.plan[cell]].clip(0)
+        return np.where(score.plan[cell] == OFF, 0, most_load)
+
     mean_load = known_mean(score.load, axis=1)
     by_load = np.argsort(mean_load, kind="stable")[: np.count_nonzero(~np.isnan(mean_load))]
     mapped = by_load[:: -(-len(by_load) // _MOST_MAPPED_CELLS)]
@@ -55,6 +59,7 @@ def counter_plot_data(
                 load_pct=points(score.load[cell]),
                 forecast_pct=None if need is None else points(need[cell]),
                 capacity_pct=points(capacity[cell]),
+                limit_pct=points(limit(cell)),
                 why=why,
             )
             for cell, why in _example_cells(score, by_load).items()
@@ -70,7 +75,7 @@ def counter_plot_data(
 
 def _example_cells(score: Score, by_load: NDArray[np.int64]) -> dict[int, str]:
     short, shutdowns = (
-        score.counts(axis=1)[0],
+        (score.verdict == SHORT).sum(1),
         ((score.plan == OFF) & score.served).sum(1),
     )
     kinds = {

@@ -150,8 +150,8 @@ class _Run:
         if self.routines.harmful:
             own = own.model_copy(update={"qos": own.qos.model_copy(update={"met": False})})
         self.progress("Backtest", 1, "")
-        details = {"need": planned.need, "yearly": yearly, "spread_pct": spread, "kept": kept}
-        return self.outcome(name, score, own, plan=chosen, **details, **parts)
+        parts["plan"] = chosen
+        return self.outcome(name, score, own, planned.need, yearly, spread, kept, **parts)
 
     def outcome(
         self,

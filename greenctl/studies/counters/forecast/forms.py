@@ -96,7 +96,8 @@ class Forms:
             free = hardware._replace(most_load=hardware.capacity * hardware.max_load)
             reason = f"users of the covering cells would get less than {mbps:g} Mbit/s"
             cases[reason] = replace(fleet, hardware=free), forecast
-        sectors, reasons = hardware.sectors, {}
+        sectors = hardware.sectors
+        reasons: dict[int, str] = {}
         # Where another carrier of the sector goes off, this one may only have lost its turn.
         goes_off = np.bincount(sectors.owners(), _ever_off(self.standing)[sectors.items]) > 0
         stays_on = sectors.items[~goes_off[sectors.owners()]]

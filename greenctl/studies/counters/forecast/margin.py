@@ -52,7 +52,7 @@ def least_margin(
             low = margin
             continue
         beyond = _BEYOND_WORST if allowed < 1 else 1
-        high, found = margin, (margin * beyond, float(100 * short / max(served, 1)))
+        high, found = margin, (margin * beyond, 100 * short / max(served, 1))
         if not turn:
             break
     return found

@@ -67,7 +67,7 @@ class Backtester:
         """
         as_operated = self._operated.power_w
         saved, affected = (
-            self._by_day(np.nansum(watts, axis=0, dtype=np.float64))
+            self._by_day(np.asarray(np.nansum(watts, axis=0, dtype=np.float64)))
             for watts in (as_operated - score.power_w, as_operated[score.affected])
         )
         if not affected.any():
@@ -221,7 +221,7 @@ class Backtester:
             met=shortfall_pct <= limit_pct,
             shortfall_pct=shortfall_pct,
             shortfall_range_pct=shortfall_range(*by_day) if served.any() else None,
-            affected_cells=np.count_nonzero(served),
+            affected_cells=int(np.count_nonzero(served)),
             worst_cell_shortfall_pct=by_cell.max(),
             max_shortfall_pct=limit_pct,
             congested_pct=float(_percent((score.verdict == CONGESTED).sum(), score.served.sum())),

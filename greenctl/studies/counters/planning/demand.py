@@ -51,7 +51,7 @@ def recover_demand(readings: Readings, hardware: Hardware) -> Demand:
             )
     traffic = load
     if readings.volume is not None and volume_per_load(readings)[is_covered].any():
-        traffic = readings.volume / hardware.size[:, None].astype(np.float32)
+        traffic = np.divide(readings.volume, hardware.size[:, None], dtype=np.float32)
         np.copyto(traffic, load, where=np.isnan(traffic) | (load != measured))
     return Demand(load, traffic, uplink, off, off & np.isnan(load), saving_share)
 

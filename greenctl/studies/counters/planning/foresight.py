@@ -37,12 +37,12 @@ def best_plan(fleet: Fleet, need: Need, weights: NDArray[np.float64]) -> Plan:
         if not too_soon[cells].any() or shape.prod(dtype=float) > MOST_STATES:
             continue
         values = np.empty((plan.shape[1] + 1, shape.prod()))
-        steps = np.indices(levels[cells]).reshape(len(cells), -1).T - may_be_off[cells]
+        steps = np.indices(levels[cells].tolist()).reshape(len(cells), -1).T - may_be_off[cells]
         awake_w = (hardware.awake_w[cells, steps] * (steps != OFF)).sum(axis=1)
         masks = (steps[:, hardware.covers.lengths()[cells] > 0] == OFF).astype(np.int64)
         options = steps.copy(), masks @ (1 << np.arange(masks.shape[1])), awake_w
-        level = np.indices(shape).reshape(len(cells), -1) // dwell
-        option_of = np.ravel_multi_index(tuple(level), levels[cells])
+        level = np.indices(shape.tolist()).reshape(len(cells), -1) // dwell
+        option_of = np.asarray(np.ravel_multi_index(tuple(level), levels[cells]))
         least = np.empty((1 << masks.shape[1], len(cells)), dtype=np.int64)
         power_w = np.empty((plan.shape[1], len(steps)))
         block = int(hardware.blocks.at(sector)[0])

@@ -1,5 +1,6 @@
 """How far a plan's saving may lie from the backtest's, by chance and by what is assumed."""
 
+from collections.abc import Collection
 from dataclasses import replace
 
 import numpy as np
@@ -86,7 +87,7 @@ def _with_watts(hardware: Hardware, idle: float, muted: float, off: float) -> Ha
     )
 
 
-def _timid(fleet: Fleet, plan: Plan, kinds: set[str]) -> Plan:
+def _timid(fleet: Fleet, plan: Plan, kinds: Collection[str]) -> Plan:
     """Take from a plan what it could not do if the assumed layers, states or widths are wrong."""
     hardware, start = fleet.hardware, fleet.readings.holdout_start
     top = hardware.top[:, None]

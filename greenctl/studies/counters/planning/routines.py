@@ -117,7 +117,7 @@ class Routines:
             hours=[
                 "-".join(slots.span(*run)) for run in slots.stretches(hit.tolist()) if hit[run[0]]
             ],
-            peak_load_pct=100 * np.nanmax(fleet.readings.load[np.ix_(overloaded, periods)]),
+            peak_load_pct=100 * float(np.nanmax(fleet.readings.load[overloaded][:, periods])),
         )
 
 

@@ -47,12 +47,10 @@ class Score:
         """Return each cell's mean over its scored periods."""
         return known_mean(self.power_w, axis=1)
 
-    def counts(
-        self, axis: int | None = None, where: NDArray[np.bool_] | bool = True
-    ) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
+    def counts(self, where: NDArray[np.bool_] | bool = True) -> tuple[int, int]:
         """Return the periods that were short, and those that affected cells served."""
         served = self.served & self.affected[:, None] & where
-        return (served & (self.verdict == SHORT)).sum(axis), served.sum(axis)
+        return int((served & (self.verdict == SHORT)).sum()), int(served.sum())
 
 
 def measured_need(fleet: Fleet, start: int, stop: int) -> Need:
@@ -72,7 +70,7 @@ def score_plan(fleet: Fleet, plan: Plan, start: int, wakes_all: bool = False) ->
     _score(fleet.hardware, need, held, verdict, power_w, load)
     covers, below = fleet.hardware.covers, plan < fleet.hardware.top[:, None]
     below &= ~need.held_off
-    affected, shuts_down = below.any(axis=1), (below & (plan == OFF)).any(axis=1)
+    affected, shuts_down = np.any(below, axis=1), np.any(below & (plan == OFF), axis=1)
     affected[covers.items[shuts_down[covers.owners()]]] = True
     return Score(plan, verdict, power_w, load, affected)
 

@@ -24,7 +24,7 @@ class Lists(NamedTuple):
         items = np.array([item for entry in lists for item in entry], dtype=np.int64)
         return cls(np.cumsum([0, *map(len, lists)], dtype=np.int64), items)
 
-    def at(self, entry: int) -> NDArray[np.int64]:
+    def at(self, entry: int | np.integer) -> NDArray[np.int64]:
         return self.items[self.starts[entry] : self.starts[entry + 1]]
 
     def lengths(self) -> NDArray[np.int64]:
@@ -72,7 +72,10 @@ def link_cells(cells: Mapping[str, CellTemplate], has_ladder: NDArray, off_gain:
         shares = any(covers[other] for other in unit[cell])
         return [*covers[cell], *dependants[cell], *(unit[cell] if shares else ())]
 
-    sectors, blocks, carriers, reach = [], [], [], []
+    sectors: list[list[int]] = []
+    blocks: list[list[int]] = []
+    carriers: list[list[int]] = []
+    reach: list[list[int]] = []
     placed: set[int] = set()
     for first in range(len(cells)):
         if first in placed or not (has_ladder[first] or covers[first] or dependants[first]):
@@ -90,7 +93,7 @@ def link_cells(cells: Mapping[str, CellTemplate], has_ladder: NDArray, off_gain:
             parts = _in_blocks(own_carriers, unit, off_gain)
             reached = [_reach(part, covers, dependants, unit) for part in parts]
         sectors.append(sector)
-        blocks.append(range(len(carriers), len(carriers) + len(parts)))
+        blocks.append([*range(len(carriers), len(carriers) + len(parts))])
         carriers += parts
         reach += reached
     return Links(*map(Lists.of, (covers, dependants, unit, sectors, blocks, carriers, reach)))

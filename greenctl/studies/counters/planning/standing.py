@@ -65,7 +65,7 @@ def standing_plan(
     patterns = allowed_patterns(count, stated.max_count, shortest, dwell)
     need = need._replace(held_off=_within(need.held_off, patterns))
     masks = 1 << hardware.carriers.lengths().max(initial=0)
-    blocks = max(np.count_nonzero(hardware.carriers.lengths()), 1)
+    blocks = max(int(np.count_nonzero(hardware.carriers.lengths())), 1)
     mask, best_mask = np.zeros((2, count), dtype=np.int64)
     turn, first_choice = np.zeros((2, MOST_EXACT_CARRIERS), dtype=np.int64)
     search = _Search(
