@@ -13,6 +13,8 @@ from greenctl.studies.counters.report import CounterBaseline, CounterReport
 from greenctl.support.wording import counted
 
 _MOST_NAMED = 4
+_LEAST_PCT = 0.05
+"""Less is shown as 0.0%."""
 
 
 def render(report: CounterReport) -> RenderableType:
@@ -53,7 +55,9 @@ def _verdict(report: CounterReport) -> Iterator[Text]:
     yield from _losses(report)
     if report.assumptions:
         within = report.range.saving_pct if report.range else None
-        extent = f", and may be {within.low:.1f} to {within.high:.1f}%" if within else ""
+        extent = ""
+        if within and within.high - within.low >= _LEAST_PCT:
+            extent = f", and may be {within.low:.1f} to {within.high:.1f}%"
         yield plain(f"The saving rests on assumed values{extent}.", CAUTION)
     if report.plan != "standing" and report.day_ahead and not report.day_ahead.qos.met:
         missed = "Planning a day ahead missed the limit, so schedule.csv has a wider margin."
@@ -143,7 +147,9 @@ def _policies(report: CounterReport) -> RenderableType:
 def _findings(report: CounterReport) -> Iterator[Text]:
     backtest, within = report.backtest, report.range and report.range.saved_kwh_per_year
     year = backtest.saved_kwh_per_year, backtest.saved_cost_per_year, backtest.saved_co2_kg_per_year
-    if saved := _amounts(report, year, 0):
+    if report.energy.saving_pct <= -_LEAST_PCT and (more := _amounts(report, year, 0, -1)):
+        yield plain(f"A year of such days takes {more} more.")
+    elif report.energy.saving_pct >= _LEAST_PCT and (saved := _amounts(report, year, 0)):
         basis = "over plausible values" if report.assumptions else "if the stated watts are right"
         extent = f" ({within.low:,.0f} to {within.high:,.0f} kWh {basis})" if within else ""
         yield plain(f"A year of such days saves {saved}{extent}.")

@@ -43,7 +43,7 @@ def test_a_shutdown_that_overloads_its_cover_is_named_and_dropped(planned, tmp_p
     assert (harm.overloaded, harm.hours, harm.periods) == (["Oak1"], ["22:00-06:00"], 56)
     assert (result.exit_code, windows) == (4, [])
     assert ",off," not in (tmp_path / "harm2/schedule.csv").read_text()
-    assert "uses 7.3% more" in result.stdout
+    assert all(said in result.stdout for said in ("uses 7.3% more", "takes 438 kWh more"))
 
 
 def test_the_saving_is_that_of_the_written_hours_and_idle_cells_change_nothing(planned):

@@ -157,8 +157,8 @@ def test_a_newer_export_gets_every_file_and_the_changes(scenario, daily_loads, t
 
 def test_a_snapshot_follows_the_chosen_form(cli, scenario, daily_loads):
     path = scenario(daily_loads(6, 8))
-    assert cli("test", path, "--update").exit_code == 0
-    drifted = cli("test", scenario(daily_loads(6, 8), {"plan": "live"}))
+    assert cli("test", path, "--update", "-j", 1).exit_code == 0
+    drifted = cli("test", scenario(daily_loads(6, 8), {"plan": "live"}), "-j", 1)
     assert drifted.exit_code != 0
     assert "under cart" in drifted.output
     assert "under foresight" not in drifted.output
