@@ -138,7 +138,7 @@ def _notes(report: PacketReport, day: DayReport) -> Iterator[Text]:
     for sentence in assumptions[:SHOWN_ASSUMPTIONS]:
         yield plain(sentence, FAINT)
     if more := assumptions[SHOWN_ASSUMPTIONS:]:
-        yield plain(f"The report lists {counted(len(more), 'more assumption')}.", FAINT)
+        yield plain(f"report.json lists {counted(len(more), 'more assumption')}.", FAINT)
     judged = f"{counted(len(day.periods), 'period')} judged on {report.qos.packets:,} packets"
     yield plain(f"Seed {report.seed}; {judged} not used before", FAINT)
 

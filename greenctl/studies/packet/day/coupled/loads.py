@@ -62,8 +62,8 @@ def best_column(model: Model, place: int, carrier: int) -> int:
 
 
 @inlined
-def _link(model: Model, place: int, carrier: int, own: int) -> tuple[float, float]:
-    """Return a link's mean bit/s/Hz and SINR. Its strongest interferer counts as on or off."""
+def _link(model: Model, place: int, carrier: int, own: int) -> tuple[float, float, float]:
+    """Return a link's SINR without and with its strongest interferer, and how busy that is."""
     link = model.heard[place, own]
     step = model.steps[link.cell, model.cells[link.cell].step]
     signal_w, steady_w, strongest_w, busy = link.power_w * step.signal_gain, step.noise_w, 0.0, 0.0
@@ -81,9 +81,7 @@ def _link(model: Model, place: int, carrier: int, own: int) -> tuple[float, floa
                 busy = model.cells[heard.cell].busy
                 strongest_w = heard.power_w * radiated / busy
     steady_w += rest_w * model.carrier_radiated[carrier]
-    quiet = _efficiency(model, signal_w / steady_w)
-    disturbed = _efficiency(model, signal_w / (steady_w + strongest_w))
-    return quiet + busy * (disturbed - quiet), signal_w / (steady_w + busy * strongest_w)
+    return signal_w / steady_w, signal_w / (steady_w + strongest_w), busy
 
 
 @inlined
@@ -126,23 +124,26 @@ def attach(model: Model, index: int, cell: int, efficiency: float) -> None:
 
 
 @inner
-def choose_cell(model: Model, index: int) -> None:
-    """Attach a place to the carrier whose best cell leaves it most, as `balance_load` does."""
+def choose_cell(model: Model, index: int) -> tuple[int, float]:
+    """Return the cell that leaves a place most, as `balance_load` finds it, and its bit/s/Hz."""
     place = model.places[index]
-    best, best_efficiency, best_bps = len(model.cells) - 1, 0.0, 0.0
+    best, best_link, best_bps = len(model.cells) - 1, (0.0, 0.0, 0.0), 0.0
     for carrier in range(len(model.carrier_radiated)):
         column = best_column(model, index, carrier)
         if column < 0:
             continue
         number = model.heard[index, column].cell
         cell = model.cells[number]
-        efficiency, sinr = _link(model, index, carrier, column)
+        quiet, disturbed, busy = link = _link(model, index, carrier, column)
+        sinr = 1 / ((1 - busy) / quiet + busy / disturbed)
         others = 0.0 if cell.per_link else cell.load - place.share * (number == place.cell)
         spare = max(1 - others, LEAST_SPARE / (1 + others))
         rate_bps = math.log(1 + cell.bias * sinr) * model.steps[number, cell.step].rate_hz * spare
         if rate_bps > best_bps:
-            best, best_efficiency, best_bps = number, efficiency, rate_bps
-    attach(model, index, best, best_efficiency)
+            best, best_link, best_bps = number, link, rate_bps
+    quiet, disturbed, busy = best_link
+    efficiency = (1 - busy) * _efficiency(model, quiet) + busy * _efficiency(model, disturbed)
+    return best, efficiency if best_bps else 0.0
 
 
 @inlined
@@ -238,7 +239,8 @@ def solve(whole: Model, rounds: int) -> None:
         _update_interference(model, number == 0)
         for place in range(len(model.places)):
             if model.places[place].files:
-                choose_cell(model, place)
+                cell, efficiency = choose_cell(model, place)
+                attach(model, place, cell, efficiency)
     for place in range(len(model.places)):
         if model.places[place].files:
             count(model, place, 1.0)

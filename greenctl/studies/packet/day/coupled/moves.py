@@ -31,6 +31,8 @@ from greenctl.support.jit.references import by_reference
 
 NEAR_CELLS = 2
 """A place is near the cells of each carrier up to the one that is on and has this rank."""
+NEAR_OFF_CELLS = 12
+"""Of those that are off, only this many count, so that trials stay quick on an empty carrier."""
 PARTNERS_TRIED = 3
 LEAST_GAIN = 1e-7
 """As a share of the power. It keeps rounding errors from counting as gains."""
@@ -45,14 +47,15 @@ def _list_near(model: Model) -> None:
     for is_placing in (False, True):
         for place in range(len(model.places)):
             for carrier in range(len(model.carrier_radiated) * (model.places[place].files > 0)):
-                on = 0
+                on = off = 0
                 for at in range(model.carrier_starts[carrier], model.carrier_starts[carrier + 1]):
                     heard = model.heard[place, at]
-                    if heard.can_serve:
+                    is_on = model.radiated[heard.cell] >= 0
+                    if heard.can_serve and (is_on or off < NEAR_OFF_CELLS):
                         starts[heard.cell] += -1 if is_placing else 1
                         if is_placing:
                             model.near[starts[heard.cell]] = place
-                        on += model.radiated[heard.cell] >= 0
+                        on, off = on + is_on, off + (not is_on)
                         if on == NEAR_CELLS:
                             break
         for index in range(1, len(starts) * (not is_placing)):
@@ -92,11 +95,14 @@ def _change(model: Model, index: int, step: int) -> None:
             column = -1 if step == OFF else best_column(model, number, carrier)
             if column < 0 or model.heard[number, column].cell != index:
                 continue
+        cell, efficiency = choose_cell(model, number)
+        if cell == place.cell != index:
+            continue
         moved = model.journal[settings.moved]
         moved.place, moved.cell, moved.efficiency = number, place.cell, place.efficiency
         settings.moved += 1
         count(model, number, -1.0)
-        choose_cell(model, number)
+        attach(model, number, cell, efficiency)
         count(model, number, 1.0)
 
 
