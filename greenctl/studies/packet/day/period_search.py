@@ -18,6 +18,9 @@ from greenctl.support.arrays import Floats, Ints
 FIRST_STEEPNESS = (1, 1, 2, 2, 2, 4, 4, 4, 4, 6, 6, 6)
 """From far away, prices are at first flat, so that the cells that save most per harm go first."""
 STEEPNESS = (5, 8, 12, 20)
+MOST_REPAIRS, REPAIR_FACTOR, WORTH_REPAIR = 5, 4, 0.003
+"""If the last plan is beyond a limit, yet cheaper than the best by the share `WORTH_REPAIR`, more
+rounds follow. In each the price of the broken limits rises by the factor."""
 AIM = 0.985
 """The share of each limit at which prices aim, so that most rounds end within it."""
 FIRST_PRICE, LEAST_PRICE = 0.15, 0.002
@@ -59,25 +62,38 @@ class PeriodSearch:
         if not len(self.price_w):
             self.price_w = np.full(len(use), FIRST_PRICE * totals[POWER])
         for steepness in STEEPNESS if is_near else FIRST_STEEPNESS + STEEPNESS:
-            # The search's own places flatter its coverage, so it aims at that of other places.
-            offset = budget.offset.copy()
-            offset[UNCOVERED] = use[UNCOVERED] - budget.scale[UNCOVERED] * self.model.own_uncovered
-            prices = Prices(
-                offset / AIM,
-                budget.scale / AIM,
-                self.price_w,
-                float(steepness),
-                budget.throughput_exponent,
-                budget.throughput_reference,
-            )
-            steps = self.model.sweep(prices, self.random, extra_w)
-            found, totals, use = self._solved(budget, steps, extra_w)
+            found, totals, use = self._swept(budget, use, steepness, self.price_w, extra_w)
             best = min(best, found, key=lambda plan: plan.rank)
             change = np.clip(max(steepness, 2) * (use / AIM - 1), -0.5, 1)
             self.price_w = np.clip(
                 self.price_w * np.exp(change), LEAST_PRICE * totals[POWER], 10 * totals[POWER]
             )
+        price_w = self.price_w
+        for _ in range(MOST_REPAIRS):
+            is_promising = best.excess or found.cost_w < (1 - WORTH_REPAIR) * best.cost_w
+            if not (found.excess and is_promising):
+                break
+            price_w = np.where(use > 1, REPAIR_FACTOR * price_w, price_w)
+            found, totals, use = self._swept(budget, use, STEEPNESS[-1], price_w, extra_w)
+            best = min(best, found, key=lambda plan: plan.rank)
         return self._polished(budget, best, extra_w) if len(start) <= MOST_EXACT_CELLS else best
+
+    def _swept(
+        self, budget: Budget, use: Floats, steepness: float, price_w: Floats, extra_w: Floats
+    ) -> tuple[Found, Floats, Floats]:
+        """Make one round of local search from the plan last solved, which had that `use`."""
+        # The search's own places flatter its coverage, so it aims at that of other places.
+        offset = budget.offset.copy()
+        offset[UNCOVERED] = use[UNCOVERED] - budget.scale[UNCOVERED] * self.model.own_uncovered
+        prices = Prices(
+            offset / AIM,
+            budget.scale / AIM,
+            price_w,
+            float(steepness),
+            budget.throughput_exponent,
+            budget.throughput_reference,
+        )
+        return self._solved(budget, self.model.sweep(prices, self.random, extra_w), extra_w)
 
     def _solved(self, budget: Budget, steps: Ints, extra_w: Floats) -> tuple[Found, Floats, Floats]:
         totals = self.model.solve(budget.share, steps)
