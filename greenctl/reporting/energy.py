@@ -29,6 +29,15 @@ class Energy(Part):
     currency: str | None = None
     co2_kg_per_year: float | None = None
 
+    @property
+    def unit(self) -> str:
+        return power_unit(self.kwh_per_year)
+
+
+def power_unit(kwh_per_year: float | None) -> str:
+    """Return what to print after a power: a result in relative units has no kWh."""
+    return "units" if kwh_per_year is None else "W"
+
 
 def saving_pct(power_w: float, reference_w: float) -> float:
     """Return how much less than the reference `power_w` is."""

@@ -39,7 +39,6 @@ MOST_BARS = 40
 LOG_AXIS_RATIO = 20
 MOST_MARGIN = 0.25
 """The most that an axis reaches beyond its points, as a share of their range."""
-POWER_LABEL = "Mean power (W)"
 
 
 def charts(sweep: Sweep, overlaid: Sequence[tuple[Row, RunView]]) -> Iterator[Chart]:
@@ -47,7 +46,7 @@ def charts(sweep: Sweep, overlaid: Sequence[tuple[Row, RunView]]) -> Iterator[Ch
     if costed and sweep.front_asked:
         yield _trade_off(sweep, costed)
     if sweep.paths and sweep.rows:
-        yield curves(sweep, "power", "Power", POWER, POWER_LABEL)
+        yield curves(sweep, "power", "Power", POWER, _power_label(sweep))
         if shares_no_sleep(sweep):
             yield curves(sweep, "saving", "Saving", SAVING, _saving_label(sweep))
         if costed:
@@ -67,6 +66,10 @@ def charts(sweep: Sweep, overlaid: Sequence[tuple[Row, RunView]]) -> Iterator[Ch
 
 def _name(row: Row, sweep: Sweep) -> str:
     return label(row, named=not sweep.paths or len({each.name for each in sweep.rows}) > 1)
+
+
+def _power_label(sweep: Sweep) -> str:
+    return f"Mean power ({sweep.unit})"
 
 
 def _saving_label(sweep: Sweep) -> str:
@@ -103,7 +106,7 @@ def _bars(sweep: Sweep, rows: Sequence[Row]) -> Chart:
                 text, end, (4, 0), textcoords="offset points", va="center", size=8.5, color=ink
             )
         name_rows(axes, [row.name for row in rows])
-        axes.set(xlabel=POWER_LABEL, ylabel="Policy", xmargin=0.14)
+        axes.set(xlabel=_power_label(sweep), ylabel="Policy", xmargin=0.14)
         plain_ticks(axes.xaxis)
 
     caption = interval_note(sweep, rows, POWER, "Whiskers")
@@ -122,7 +125,7 @@ def _differences(sweep: Sweep, rows: Sequence[Row]) -> Chart:
             axes.errorbar(row.excess_power_w or 0, index, xerr=width, fmt="o", color=ink, capsize=5)
         axes.axvline(0, color=INK, lw=1)
         name_rows(axes, [row.name + " (misses QoS)" * (not row.met) for row in rows])
-        axes.set(xlabel=f"Power above {short(str(rows[0].best))} (W)", ylabel="Policy")
+        axes.set(xlabel=f"Power above {short(str(rows[0].best))} ({sweep.unit})", ylabel="Policy")
 
     caption = "Paired on the same traffic. A 95% interval that crosses 0 is within sampling noise."
     return Chart("differences", "The best one's close rivals", caption, data, draw)
@@ -132,7 +135,7 @@ def _trade_off(sweep: Sweep, rows: Sequence[Row]) -> Chart:
     """Return the saving against a QoS cost, with a curve for each policy."""
     cost = sweep.against
     gain, gain_label = (
-        (SAVING, _saving_label(sweep)) if shares_no_sleep(sweep) else (POWER, POWER_LABEL)
+        (SAVING, _saving_label(sweep)) if shares_no_sleep(sweep) else (POWER, _power_label(sweep))
     )
     lines: dict[str, list[Row]] = {}
     for row in sorted(rows, key=lambda row: row.at(cost)):

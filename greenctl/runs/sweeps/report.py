@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from typing import Any, Literal
 
+from greenctl.reporting.energy import power_unit
 from greenctl.reporting.verdicts import Standing, best_of
 from greenctl.studies import STUDIES
 from greenctl.support.documents import Document, Part
@@ -92,11 +93,14 @@ class Row(Metrics, Setting):
 
     seeds: list[int]
     seeds_missing_qos: list[int]
+    missed: list[str] | None = None
+    """The limits that the first of those seeds missed, where the study names them."""
     ci95: dict[str, float]
     """Half-widths by report path: over the seeds, or with one seed over its replications."""
     reference: str
     """The row in the same place that the saving is against."""
     saving_vs_reference_pct: float
+    saving_vs_reference_ci95_pct: float | None = None
     best: str | None = None
     """The row in the same place that is best while it meets QoS, a bound apart."""
     excess_power_w: float | None = None
@@ -157,6 +161,10 @@ class Sweep(Document):
     points: list[Point]
     warnings: list[str] | None = None
     assumptions: list[str] | None = None
+
+    @property
+    def unit(self) -> str:
+        return power_unit(self.rows[0].at("energy.kwh_per_year") if self.rows else 0)
 
     @property
     def unfinished(self) -> list[Point]:

@@ -41,6 +41,7 @@ class Measured:
     replication_power_w: Sequence[float]
     warnings: Sequence[str]
     assumptions: Sequence[str] = ()
+    missed: Sequence[str] = ()
 
     @classmethod
     def of(cls, report: Report) -> "Measured":
@@ -51,9 +52,8 @@ class Measured:
             if part is not None
         }
         replications = getattr(report, "replication_power_w", ())
-        return cls(
-            Metrics(**scalars), replications, report.warnings or (), report.assumptions or ()
-        )
+        notes = report.warnings, report.assumptions, getattr(report.qos, "missed", None)
+        return cls(Metrics(**scalars), replications, *(each or () for each in notes))
 
 
 @dataclass(frozen=True)
@@ -159,9 +159,11 @@ def _rows(samples: Sequence[_Sample]) -> list[Row]:
             **_means(sample),
             seeds=list(sample.by_seed),
             seeds_missing_qos=[s for s, m in sample.by_seed.items() if not m.metrics.at("qos.met")],
+            missed=next((list(m.missed) for m in sample.by_seed.values() if m.missed), None),
             ci95=sample.intervals,
             reference=reference.point.name,
             saving_vs_reference_pct=saving_pct(sample.power_w, reference.power_w),
+            saving_vs_reference_ci95_pct=_saving_ci95(sample, reference),
             pareto=False,
         )
         for sample in samples
@@ -179,6 +181,11 @@ def _rows(samples: Sequence[_Sample]) -> list[Row]:
         )
         for row, sample in zip(rows, samples, strict=True)
     ]
+
+
+def _saving_ci95(sample: _Sample, reference: _Sample) -> float | None:
+    width_w = _paired_ci95(sample, reference)
+    return 100 * width_w / reference.power_w if width_w and reference.power_w else None
 
 
 def _means(sample: _Sample) -> dict[str, Any]:

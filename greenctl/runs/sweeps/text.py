@@ -17,13 +17,14 @@ from greenctl.support.wording import counted
 
 MOST_ROWS = 200
 MOST_FAILURES = 10
+MOST_MISSES = 5
 Column = Callable[[Row], str | Text]
 
 
 def render(sweep: Sweep) -> RenderableType:
     rows = _shown(sweep)
     tables = [_rows(sweep, rows)] if rows else []
-    tables += [_levers(sweep.levers)] if sweep.levers else []
+    tables += [_levers(sweep.levers, sweep.unit)] if sweep.levers else []
     spaced = (part for each in tables for part in ("", each))
     return Group(*verdict(sweep), *_failures(sweep), *spaced, "", *_notes(sweep, rows))
 
@@ -84,9 +85,12 @@ def _metric_column(path: str, form: str) -> Column:
 
 
 def _metric_columns(sweep: Sweep, rows: Sequence[Row]) -> Iterator[tuple[str, Column]]:
-    yield "power W", lambda row: four_digits(row.power_w)
+    yield f"power {sweep.unit}", lambda row: four_digits(row.power_w)
     # Where the saving has an interval, a second one would only widen the table.
-    has_saving_interval = shares_no_sleep(sweep) and any(SAVING in row.ci95 for row in rows)
+    has_saving_interval = any(
+        SAVING in row.ci95 if shares_no_sleep(sweep) else row.saving_vs_reference_ci95_pct
+        for row in rows
+    )
     if any(POWER in row.ci95 for row in rows) and not (sweep.paths and has_saving_interval):
         yield "± 95%", lambda row: half_width(row.ci95.get(POWER))
     if not shares_no_sleep(sweep):
@@ -94,7 +98,7 @@ def _metric_columns(sweep: Sweep, rows: Sequence[Row]) -> Iterator[tuple[str, Co
     else:
         yield "saving", _metric_column(SAVING, "{:.1f}%±")
     if not sweep.paths and len(rows) > 1 and any(row.best for row in rows):
-        yield "above best W", _excess
+        yield f"above best {sweep.unit}", _excess
     studies = (STUDIES[name] for name in dict.fromkeys(row.study for row in rows))
     columns = {path: each for study in studies for path, each in study.trade_off.columns.items()}
     for path, (header, form) in columns.items():
@@ -113,7 +117,9 @@ def _metric_columns(sweep: Sweep, rows: Sequence[Row]) -> Iterator[tuple[str, Co
 
 def _saving_against(reference: str, row: Row) -> str:
     """Where the reference's run failed, a row has another one."""
-    return f"{row.saving_vs_reference_pct:.1f}%" if row.reference == reference else "-"
+    width = row.saving_vs_reference_ci95_pct
+    interval = f" ± {half_width(width)}" if width else ""
+    return f"{row.saving_vs_reference_pct:.1f}%{interval}" if row.reference == reference else "-"
 
 
 def _excess(row: Row) -> str:
@@ -129,8 +135,8 @@ def _qos(row: Row) -> Text:
     return plain(f"missed{share}", BAD)
 
 
-def _levers(levers: Sequence[Lever]) -> Table:
-    headers = "lever", "without", "with", "saves W", "saving", "worth having"
+def _levers(levers: Sequence[Lever], unit: str) -> Table:
+    headers = "lever", "without", "with", f"saves {unit}", "saving", "worth having"
     result = table(*headers, title="Levers, from rows that differ in nothing else", text_columns=3)
     for lever in levers:
         result.add_row(
@@ -159,6 +165,8 @@ def _notes(sweep: Sweep, rows: Sequence[Row]) -> Iterator[Text]:
         return
     if hidden := len(sweep.rows) - len(rows):
         yield plain(f"The tables in the sweep's folder have {counted(hidden, 'more row')}.", FAINT)
+    for row in [row for row in rows if row.missed][:MOST_MISSES]:
+        yield plain(f"{label(row)}: {'. '.join((row.missed or [])[:2])}.", CAUTION)
     reference = baseline_of(rows[0]) if shares_no_sleep(sweep) else rows[0].reference
     note = f"Savings are against {reference}."
     if len(sweep.seeds) > 1:

@@ -26,7 +26,9 @@ def verdict(sweep: Sweep) -> Iterator[Text]:
         against = f", {abs(saving):.1f}% {'less' if saving >= 0 else 'more'} than {reference}"
         yield Text.assemble(
             plain(f"{sweep.scenario}: {best.name} {_merit(sweep, best)}", "bold"),
-            plain(f": {four_digits(best.power_w)} W" + against * (best.name != reference)),
+            plain(
+                f": {four_digits(best.power_w)} {sweep.unit}" + against * (best.name != reference)
+            ),
         )
         yield from _margin(sweep, best)
         yield from _surfaces(sweep, best)
@@ -45,7 +47,7 @@ def _sweep_verdict(sweep: Sweep, best: Row | None) -> Iterator[Text]:
     powers = [row.power_w for row in sweep.rows]
     yield Text.assemble(
         plain(f"{sweep.scenario}: {counted(len(sweep.rows), 'setting')}", "bold"),
-        f", from {four_digits(min(powers))} to {four_digits(max(powers))} W",
+        f", from {four_digits(min(powers))} to {four_digits(max(powers))} {sweep.unit}",
     )
     if best is not None:
         merit = "Least power" if _draws_least(sweep, best) else "Best for power and throughput"
@@ -56,7 +58,7 @@ def _sweep_verdict(sweep: Sweep, best: Row | None) -> Iterator[Text]:
     if sweep.front_asked and front:
         cost, unit = COSTS[sweep.against].label, COSTS[sweep.against].unit
         ends = (
-            f"{four_digits(row.power_w)} W at "
+            f"{four_digits(row.power_w)} {sweep.unit} at "
             f"{row.at(sweep.against):.3g}{' ' * (unit != '%')}{unit}"
             for row in (front[0], front[-1])
         )
@@ -75,11 +77,12 @@ def _margin(sweep: Sweep, best: Row) -> Iterator[Text]:
         yield plain(f"{second.name} is within sampling noise of it", CAUTION)
     elif excess_w < 0:
         yield plain(
-            f"{second.name} draws {difference(-excess_w, width)} W less, "
+            f"{second.name} draws {difference(-excess_w, width)} {sweep.unit} less, "
             "which does not pay for the throughput that it loses"
         )
     else:
-        yield plain(f"The next is {second.name}, which draws {difference(excess_w, width)} W more")
+        more = f"{difference(excess_w, width)} {sweep.unit} more"
+        yield plain(f"The next is {second.name}, which draws {more}")
 
 
 def _surfaces(sweep: Sweep, best: Row) -> Iterator[Text]:
