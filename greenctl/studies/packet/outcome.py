@@ -191,7 +191,7 @@ def packet_outcome(setup: PacketSetup, evaluated: EvaluatedPolicy) -> Outcome:
     places = {
         name: (ris.x_m, ris.y_m) for name, ris in setup.scenario.ris.items() if setup.surfaces
     }
-    plot_data = packet_plot_data(setup.network, own, watched, evaluated.name, places)
+    plot_data = packet_plot_data(setup.network, measurements, watched, evaluated.name, places)
     setup.progress("evaluating", 1, "")
     files = {**evaluated.files, **(setup.surfaces.files() if setup.surfaces else {})}
     return Outcome(report, files | {FIGURES: plot_data.model_dump_json().encode()})

@@ -50,3 +50,5 @@ class PacketPlotData(Part):
     timeline: Timeline
     delays: dict[str, DelayCurve]
     """By UE type."""
+    user_throughput_mbps: dict[str, list[float]] = {}
+    """By policy: the users' means at evenly spaced percentiles, from 0 to 100."""

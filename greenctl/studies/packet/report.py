@@ -40,6 +40,7 @@ class Throughputs(Delays):
 
 class TypeService(Throughputs):
     deadline_ms: float
+    uncovered_user_count: int | None = None
 
 
 class UserService(Service):

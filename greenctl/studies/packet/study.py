@@ -30,6 +30,8 @@ if TYPE_CHECKING:
 DEADLINE_FACTORS = (0.15, 0.25, 0.5, 0.75, 1, 1.5, 2.5, 5)
 THROUGHPUT_LOSSES_PCT = (5, 10, 20, 30, 45, 60)
 _THROUGHPUT_LOSS = "qos.throughput_loss_pct"
+_HARMLESS_LOSS_PCT = 5
+"""With no limit stated, a snapshot still fails when `tuned` comes to lose clearly more."""
 
 
 def _limit_axis(scenario: Scenario, cost: Cost) -> tuple[str, dict[float, dict[str, float]]]:
@@ -41,8 +43,8 @@ def _limit_axis(scenario: Scenario, cost: Cost) -> tuple[str, dict[float, dict[s
 
 def _snapshot_limits(scenario: Scenario) -> dict[str, float]:
     qos = scenario.qos
-    limits = {"qos.late_pct": qos.max_late_pct, _THROUGHPUT_LOSS: qos.max_throughput_loss_pct}
-    return {path: limit for path, limit in limits.items() if limit is not None}
+    loss_pct = qos.max_throughput_loss_pct or _HARMLESS_LOSS_PCT
+    return {"qos.late_pct": qos.max_late_pct, _THROUGHPUT_LOSS: loss_pct}
 
 
 def _deadline_axis(scenario: Scenario) -> tuple[str, dict[float, dict[str, float]]]:
@@ -109,6 +111,7 @@ class PacketStudy(Study):
             "qos.throughput_mbps",
             "qos.user_throughput_p5_mbps",
             _THROUGHPUT_LOSS,
+            "qos.uncovered_user_count",
         ),
         is_sampled=True,
         searched=("tuned",),

@@ -30,10 +30,6 @@ def _figure(value: float | None) -> str:
     return f"{value:.2g}" if 0 < value < 1 else f"{value:,.1f}"
 
 
-def _unit(energy: Energy) -> str:
-    return "units" if energy.kwh_per_year is None else "W"
-
-
 def _loss(service: Throughputs) -> str:
     loss_pct, width = service.throughput_loss_pct, service.throughput_loss_ci95_pct
     if loss_pct is None:
@@ -57,7 +53,7 @@ def _verdict(report: PacketReport) -> Iterator[Text]:
     yield Text.assemble(
         plain(f"{report.scenario}: {report.policy} {change} {abs(energy.saving_pct):.1f}%", "bold"),
         f" against no-sleep ({four_digits(energy.no_sleep_power_w)}",
-        f" to {four_digits(energy.mean_power_w)} {_unit(energy)})",
+        f" to {four_digits(energy.mean_power_w)} {energy.unit})",
     )
     yield Text.assemble(
         ("QoS met", GOOD) if qos.met else ("QoS NOT met", BAD),
@@ -106,8 +102,10 @@ def against_rules(report: PacketReport) -> Iterator[Text]:
 
 
 def _policies(report: PacketReport) -> Table:
-    power = f"power {_unit(report.energy)}"
-    result = table("policy", power, "± 95%", "saving", "UPT", "p5", "UPT loss", "late", "QoS")
+    power = f"power {report.energy.unit}"
+    lost = ["uncovered"] * bool(report.qos.uncovered_user_count)
+    throughputs = "UPT", "UPT p5", "UPT loss"
+    result = table("policy", power, "± 95%", "saving", *throughputs, *lost, "late", "QoS")
     rows: dict[str, tuple[Energy, PacketQos]] = {report.policy: (report.energy, report.qos)}
     for name, baseline in reversed((report.baselines or {}).items()):
         rows[name] = (baseline.energy, baseline.qos)
@@ -121,6 +119,7 @@ def _policies(report: PacketReport) -> Table:
             _figure(qos.throughput_mbps),
             _figure(qos.user_throughput_p5_mbps),
             _loss(qos),
+            *(f"{qos.uncovered_user_count or 0:,}" for _ in lost),
             _late(qos.late_pct),
             "met" if qos.met else plain("missed", BAD),
             style="bold" if name == report.policy else None,
@@ -159,7 +158,7 @@ def _cells(report: PacketReport) -> Table:
         rows = sorted(rows, key=lambda row: -row[1].mean_power_w)[: SHOWN_CELLS // 2]
         title += f" (the {len(rows)} that draw most, and all)"
         rows.append((f"all {len(cells):,}", _all_cells(list(cells.values()), states)))
-    result = table("cell", f"power {_unit(report.energy)}", *states, title=title)
+    result = table("cell", f"power {report.energy.unit}", *states, title=title)
     for name, cell in rows:
         energy_j = sum(use.energy_j for use in cell.states.values()) or 1
         shares = {
@@ -175,7 +174,8 @@ def _cells(report: PacketReport) -> Table:
 
 def _delays(qos: PacketQos) -> Table:
     delays = ("deadline ms", "mean ms", "p99 ms", "late")
-    result = table("UE type", *delays, "UPT Mbit/s", "p5", "UPT loss")
+    lost = ["uncovered"] * bool(qos.uncovered_user_count)
+    result = table("UE type", *delays, "UPT Mbit/s", "UPT p5", "UPT loss", *lost)
     for name, kind in (qos.by_ue_type or {}).items():
         result.add_row(
             plain(name),
@@ -184,6 +184,7 @@ def _delays(qos: PacketQos) -> Table:
             _late(kind.late_pct),
             *map(_figure, (kind.throughput_mbps, kind.user_throughput_p5_mbps)),
             _loss(kind),
+            *(f"{kind.uncovered_user_count or 0:,}" for _ in lost),
         )
     return result
 
@@ -225,7 +226,7 @@ def _notes(report: PacketReport) -> Iterator[Text]:
                 four_digits(training.untrained_power_w),
                 four_digits(training.trained_power_w),
             )
-            effort += f", from {before} to {after} {_unit(report.energy)} on validation traffic"
+            effort += f", from {before} to {after} {report.energy.unit} on validation traffic"
         yield plain(effort)
     for sentence in report.assumptions or []:
         yield plain(sentence, FAINT)

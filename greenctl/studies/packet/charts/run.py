@@ -23,6 +23,7 @@ from greenctl.reporting.chart import (
     plain_ticks,
 )
 from greenctl.studies.packet.charts.map import network_map
+from greenctl.studies.packet.charts.throughput import user_throughputs
 from greenctl.studies.packet.charts.timelines import (
     Track,
     active_cells,
@@ -50,8 +51,12 @@ def charts(report: PacketReport, figures: PacketPlotData, chosen: Sequence[str])
     order = dict.fromkeys([report.policy, *reversed(timeline.energy_j)])
     tracks = {policy: Track(timeline, policy) for policy in order}
     yield network_map(figures)
-    yield _energy_by_state(report.cells, colours)
-    yield cumulative_energy(tracks)
+    unit, speeds = report.energy.unit, figures.user_throughput_mbps
+    yield _energy_by_state(report.cells, colours, unit)
+    if speeds:
+        curves_mbps = {policy: speeds[policy] for policy in order if policy in speeds}
+        yield user_throughputs(curves_mbps, report.qos.min_throughput_mbps)
+    yield cumulative_energy(tracks, unit)
     if figures.delays and (services := report.qos.by_ue_type):
         yield _delays(
             {name: _resolved(curve, services[name]) for name, curve in figures.delays.items()},
@@ -63,7 +68,7 @@ def charts(report: PacketReport, figures: PacketPlotData, chosen: Sequence[str])
         rule = (report.baselines or {}).get("tuned")
         rule_w = rule.energy.mean_power_w if rule else None
         curves = {report.policy: report.training.curve}
-        yield learning_curves(curves, rule_w, report.qos.max_late_pct)
+        yield learning_curves(curves, rule_w, report.qos.max_late_pct, unit)
 
 
 def _state_colours(states: Iterable[str]) -> dict[str, str]:
@@ -119,7 +124,7 @@ def _stretches(codes: Sequence[int]) -> Iterator[tuple[int, int, int]]:
         yield start, end, codes[start]
 
 
-def _energy_by_state(cells: Mapping[str, CellUse], colours: Mapping[str, str]) -> Chart:
+def _energy_by_state(cells: Mapping[str, CellUse], colours: Mapping[str, str], unit: str) -> Chart:
     def watts(cell: CellUse) -> list[float]:
         total_j = sum(use.energy_j for use in cell.states.values()) or 1
         uses = (cell.states.get(state) for state in colours)
@@ -137,7 +142,7 @@ def _energy_by_state(cells: Mapping[str, CellUse], colours: Mapping[str, str]) -
         for column, fill in enumerate(colours.values()):
             axes.barh(range(len(names)), power_w[:, column], 0.6, starts[:, column], color=fill)
         name_rows(axes, names)
-        axes.set(xlabel="Mean power (W)", ylabel="Cell")
+        axes.set(xlabel=f"Mean power ({unit})", ylabel="Cell")
         axes.set_xlim(0, power_w.sum(axis=1).max() * 1.04 or 1)
         _state_legend(figure, colours, np.array(list(colours))[power_w.any(axis=0)])
 

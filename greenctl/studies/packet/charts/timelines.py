@@ -18,6 +18,7 @@ from greenctl.reporting.chart import (
     whole_ticks,
 )
 from greenctl.reporting.saved_run import SavedRun
+from greenctl.studies.packet.charts.throughput import user_throughputs
 from greenctl.studies.packet.plot_data import PacketPlotData, Timeline
 from greenctl.studies.packet.report import CurvePoint
 
@@ -52,17 +53,25 @@ class Track:
 def overlays(runs: Mapping[str, tuple[SavedRun, PacketPlotData]]) -> Iterator[Chart]:
     """Yield the charts that set several runs on the same axes."""
     tracks = {name: Track(data.timeline, run.report.policy) for name, (run, data) in runs.items()}
-    yield cumulative_energy(tracks)
+    unit = next(iter(runs.values()))[0].report.energy.unit
+    speeds = {
+        name: speed
+        for name, (run, data) in runs.items()
+        if (speed := data.user_throughput_mbps.get(run.report.policy))
+    }
+    if speeds:
+        yield user_throughputs(speeds)
+    yield cumulative_energy(tracks, unit)
     yield active_cells(tracks)
     trainings = {name: getattr(run.report, "training", None) for name, (run, _) in runs.items()}
     curves: dict[str, list[CurvePoint]] = {
         name: training.curve if training else [] for name, training in trainings.items()
     }
     if any(curves.values()):
-        yield learning_curves(curves)
+        yield learning_curves(curves, unit=unit)
 
 
-def cumulative_energy(tracks: Mapping[str, Track]) -> Chart:
+def cumulative_energy(tracks: Mapping[str, Track], unit: str) -> Chart:
     def draw(figure: Figure) -> None:
         axes = figure.subplots()
         lines = [
@@ -71,7 +80,8 @@ def cumulative_energy(tracks: Mapping[str, Track]) -> Chart:
             )[0]
             for index, track in enumerate(tracks.values())
         ]
-        axes.set(xlabel="Time (ms)", ylabel="Cumulative energy (J)", xmargin=0)
+        joules = "J" if unit == "W" else f"{unit} x s"
+        axes.set(xlabel="Time (ms)", ylabel=f"Cumulative energy ({joules})", xmargin=0)
         axes.set_ylim(bottom=0)
         legend(figure, zip(lines, tracks, strict=True))
 
@@ -125,10 +135,14 @@ def learning_curves(
     curves: Mapping[str, list[CurvePoint]],
     rule_w: float | None = None,
     limit_pct: float | None = None,
+    unit: str = "W",
 ) -> Chart:
     """Return the learners' checkpoints, with the paper's own reward where they have it."""
-    has_reward = any(point.reward is not None for curve in curves.values() for point in curve)
-    labels = {"power_w": "Mean power (W)", "late_pct": "Late packets (%)"}
+    points = [point for curve in curves.values() for point in curve]
+    has_reward = any(point.reward is not None for point in points)
+    labels = {"power_w": f"Mean power ({unit})", "late_pct": "Late packets (%)"}
+    if any(point.throughput_loss_pct is not None for point in points):
+        labels["throughput_loss_pct"] = "Throughput loss (%)"
     labels |= {"reward": "Reward (per slot)"} if has_reward else {}
 
     def draw(figure: Figure) -> None:

@@ -11,6 +11,7 @@ from greenctl.support.wording import quoted
 
 CELL_SEARCH_MS = 20
 """The SSB period that a phone assumes when it first looks for a cell (TS 38.213 clause 4.1)."""
+_HOLD_ONE_POINT = ("no-sleep", "wake-on-arrival", "static", "cell-dtx")
 
 
 def assumed_figures(scenario: Scenario, policy: str | None = None) -> list[str]:
@@ -20,12 +21,12 @@ def assumed_figures(scenario: Scenario, policy: str | None = None) -> list[str]:
     found = (
         sentence
         for cell in kinds
-        for sentence in (*_of_radio(scenario, cell), *_of_band(scenario, cell, policy))
+        for sentence in (*_of_radio(scenario, cell, policy), *_of_band(scenario, cell, policy))
     )
     return list(dict.fromkeys(found))
 
 
-def _of_radio(scenario: Scenario, cell: CellTemplate) -> Iterator[str]:
+def _of_radio(scenario: Scenario, cell: CellTemplate, policy: str | None) -> Iterator[str]:
     radio, name = scenario.radios[cell.radio], f"Radio {quoted(cell.radio)}"
     adapts = radio.adapt is not None and scenario.control.adapt
     zooms = scenario.control.zoom and any(level.active_w is None for level in radio.zoom.values())
@@ -37,7 +38,7 @@ def _of_radio(scenario: Scenario, cell: CellTemplate) -> Iterator[str]:
             f"{name} is assumed to scale as in TR 38.864 with A = 0.4: {radio.tx_dependent_pct:g}% "
             "of its power above idling follows the transmit power (`tx_dependent_pct`)."
         )
-    adapt = radio.adapt if adapts else None
+    adapt = radio.adapt if adapts and policy not in _HOLD_ONE_POINT else None
     if adapt and adapt.values[0] != [100] and "switch_ms" not in adapt.model_fields_set:
         yield f"{name} is assumed to switch antennas in no time (`adapt.switch_ms`)."
 

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from greenctl.reporting.energy import saving_pct
 from greenctl.studies.packet.kernel.state import CHEAPEST, FULL
 from greenctl.studies.packet.policies.association import has_users, improve, like_depths
 from greenctl.studies.packet.policies.consolidation import consolidate
@@ -72,6 +73,10 @@ class _Search:
     @property
     def rule(self) -> Rule:
         return self.best.policy
+
+    @property
+    def saving_pct(self) -> float:
+        return saving_pct(self.best.measured.power_w, self.validator.awake.power_w)
 
     def _beats_best(self, trial: Trial[Rule], reach: float) -> bool:
         own, best = (merit(self.validator, one, reach, self.slope_w) for one in (trial, self.best))
@@ -181,7 +186,7 @@ def tune(task: Task, progress: Progress = silent) -> Trial[Rule]:
     search = _Search(task)
     stages = (search.try_lighter_levels, search.try_waits, search.try_settings)
     for done, stage in enumerate((*stages, search.try_associations), 1):
-        progress("tuning the rule", done / 6, f"{search.best.measured.power_w:.4g} W")
+        progress("tuning the rule", done / 6, f"saves {search.saving_pct:.1f}%")
         stage()
     validator, best = search.validator, search.best
     if task.limits.binds_throughput:

@@ -149,9 +149,11 @@ def summarize_qos(
     """`reference` is `no-sleep` on the same traffic. `by_user` adds UE types and single users."""
     of_all, *of_types = _throughputs(network, measured, reference)
     of_all |= _service(network, measured, slice(None))
+    is_uncovered = (network.links.cell < 0).all(axis=1)
     kinds = {
         kind.name: TypeService(
             deadline_ms=kind.deadline_s * 1e3,
+            uncovered_user_count=int(is_uncovered[network.users.type == row].sum()),
             **_service(network, measured, network.users.type == row),
             **(_percentiles(network, measured, [row]) if by_user else {}),
             **of_types[row],
@@ -161,6 +163,8 @@ def summarize_qos(
     }
     overloaded = [network.cells.names[cell] for cell in np.flatnonzero(measured.is_overloaded)]
     missed = _missed(Throughputs(**of_all), kinds, limits, overloaded)
+    if not of_all["packets"] and network.users.traffic_scale.any() and not missed:
+        missed = ["No packet was delivered, so the run is too short to judge"]
     user_seconds = max(len(network.users.names), 1) * measured.slots * network.slot_s
     ssb_period_s = max(network.radios[radio].ssb_period_s for radio in set(network.cells.radio))
     loss, loss_pct = limits.throughput_loss, of_all.get("throughput_loss_pct", 0)
@@ -176,7 +180,7 @@ def summarize_qos(
         handovers_per_user_s=measured.users["handovers"].sum() / user_seconds,
         access_delay_ms=1e3 * ssb_period_s / 2 or None,
         overloaded_cells=overloaded or None,
-        uncovered_user_count=int((network.links.cell < 0).all(axis=1).sum()),
+        uncovered_user_count=int(is_uncovered.sum()),
         by_ue_type=kinds if by_user else None,
         **of_all,
         **_percentiles(network, measured, range(len(network.user_types))),

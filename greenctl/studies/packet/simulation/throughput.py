@@ -50,6 +50,12 @@ def throughput_loss(measured: Measurement, reference: Measurement) -> Estimate:
     return _estimate(1 - np.divide(own, full, out=np.ones(own.shape), where=full > 0))
 
 
+def user_means(measured: Measurement) -> Floats:
+    """Return the mean of each user that had a file."""
+    means = _means(measured.part_throughput, measured.part_files)[0]
+    return means[~np.isnan(means)]
+
+
 def user_throughput(measured: Measurement, user_types: Ints, percentile: float) -> Estimate:
     """Return a percentile of the users' means, among the users that had a file."""
     means = _means(measured.part_throughput, measured.part_files)

@@ -12,11 +12,13 @@ from greenctl.studies.packet.policies.protocol import Policy
 from greenctl.studies.packet.simulation.measure import Measurement, surface_energy
 from greenctl.studies.packet.simulation.qos import delay_quantiles_ms
 from greenctl.studies.packet.simulation.runs import Runs
+from greenctl.studies.packet.simulation.throughput import user_means
 from greenctl.support.arrays import Floats, Ints
 
 WATCHED_SLOTS = 300
 WATCHED_CELLS = 24
 _SHARES = np.concatenate([np.linspace(0, 0.99, 100), 1 - np.logspace(-2.1, -5, 20), [1]])
+_USER_SHARES = np.linspace(0, 1, 101)
 _SENDING, _MOVING, _IN_SSB = -1, -2, -3
 
 
@@ -74,12 +76,13 @@ def _timeline(network: PacketNetwork, watched: Mapping[str, Watched], policy: st
 
 def packet_plot_data(
     network: PacketNetwork,
-    measured: Measurement,
+    measurements: Mapping[str, Measurement],
     watched: Mapping[str, Watched],
     policy: str,
     surfaces: dict[str, tuple[float, float]],
 ) -> PacketPlotData:
     cells, serving_link = network.cells, watched[policy].serving_link
+    measured = measurements[policy]
     return PacketPlotData(
         cells=[
             MapCell(
@@ -93,6 +96,11 @@ def packet_plot_data(
         user_positions_m=network.users.position_m.round(1).tolist(),
         user_cells=network.links.cell[np.arange(len(serving_link)), serving_link].tolist(),
         surfaces=surfaces,
+        user_throughput_mbps={
+            name: (np.quantile(means, _USER_SHARES) / network.slot_s / 1e6).round(6).tolist()
+            for name, each in measurements.items()
+            if len(means := user_means(each))
+        },
         timeline=_timeline(network, watched, policy),
         delays={
             kind.name: DelayCurve(
