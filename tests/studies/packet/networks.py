@@ -85,6 +85,8 @@ def documents(draw):
     }
     if draw(st.booleans()):
         bands["x"] |= {"ssb_period_ms": draw(st.sampled_from([10, 40])), "scs_khz": 15}
+    cycle_ms, on_ms = draw(st.sampled_from([(20, 10), (32, 4), (160, 8)]))
+    bands["x"] |= {"dtx": {"cycle_ms": cycle_ms, "on_ms": on_ms}}
     return {
         "radios": kinds,
         "bands": bands,

@@ -24,6 +24,7 @@ class Cell:
         self.moves = {(move.source, move.destination): move for move in radio.moves}
         self.level, self.move, self.move_left, self.hold_left = 0, None, 0.0, 0.0
         self.energy_j = self.silent_until_s = self.ssb_left = 0.0
+        self.awake_by_s = math.inf
         self.next_ssb_s = 0.0 if radio.ssb else math.inf
 
     def next_move(self, level, target):
@@ -43,7 +44,7 @@ class Cell:
         return time_s
 
     def goal(self, target, gap_s):
-        """Return the level nearest to the target from which the cell is back for its SSB."""
+        """Return the level nearest to the target from which the cell is back for its window."""
         nearer = range(target, self.level, -1) if target > self.level else [target]
         for goal in nearer:
             there_s = self.way_s(self.level, goal)
@@ -56,6 +57,15 @@ class Cell:
             self.silent_until_s = now_s + self.radio.antenna_switch_s
         self.point = point
 
+    def follow_dtx(self, now_s, offset_s):
+        """Return whether an on-duration is open. If not, be silent and then awake for the next."""
+        dtx = self.radio.dtx
+        since_s = (now_s - offset_s + TICK) % dtx.period_s - TICK
+        is_open = since_s < dtx.length_s - TICK
+        self.awake_by_s = math.inf if is_open else now_s - since_s + dtx.period_s
+        self.silent_until_s = 0.0 if is_open else self.awake_by_s
+        return is_open
+
     @property
     def idle_w(self):
         return self.radio.level_w[0] if self.radio.can_idle else self.point.active_w
@@ -65,7 +75,7 @@ class Cell:
         left = slot_s
         while left > TICK:
             at_s = now_s + slot_s - left
-            gap_s, time, power_w = self.next_ssb_s - at_s, 0.0, 0.0
+            gap_s, time, power_w = min(self.next_ssb_s, self.awake_by_s) - at_s, 0.0, 0.0
             resting_w = self.radio.level_w[self.level] if self.level else self.idle_w
             if self.move:
                 time = min(self.move_left, left)
@@ -79,7 +89,7 @@ class Cell:
             elif self.hold_left > 1e-15:
                 time, power_w = min(self.hold_left, left), resting_w
                 self.hold_left -= time
-            elif self.level == 0 and gap_s < TICK:
+            elif self.level == 0 and self.next_ssb_s - at_s < TICK:
                 self.ssb_left = self.radio.ssb.length_s
                 self.next_ssb_s += self.radio.ssb.period_s
             elif target == self.level == 0:
@@ -159,6 +169,18 @@ class Reference:
                     self.users[user].delays.append(end_s - left - packet[0])
                     self.users[user].queue.popleft()
         return window_s - left
+
+    def follow_rule(self, depths, follows_dtx):
+        """Step under wake-on-arrival or cell DTX, at the least zoom that covers those who wait."""
+        network, targets, points = self.network, [], []
+        for number, (cell, depth) in enumerate(zip(self.cells, depths, strict=True)):
+            own = [n for n in range(len(self.users)) if network.links.cell[n, 0] == number]
+            zooms = [network.links.min_zoom[n, 0] for n in own if self.users[n].queue]
+            now_s, offset_s = self.slot * network.slot_s, network.cells.dtx_offset_s[number]
+            is_awake = cell.follow_dtx(now_s, offset_s) if follows_dtx else bool(zooms)
+            targets.append(0 if is_awake else depth)
+            points.append(cell.radio.full_point(max(zooms, default=0)))
+        self.step(targets, points, [0] * len(self.users))
 
     def step(self, targets, points, serving):
         links, slot_s = self.network.links, self.network.slot_s

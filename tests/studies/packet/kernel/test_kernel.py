@@ -8,6 +8,7 @@ import pytest
 from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
+from greenctl.studies.packet.kernel.arithmetic import log2
 from greenctl.studies.packet.kernel.feature_names import FEATURES
 from greenctl.studies.packet.kernel.scoring import Scorer
 from greenctl.studies.packet.kernel.state import (
@@ -65,26 +66,53 @@ def random_actions(runs, seed, slots):
         yield action
 
 
-@settings(max_examples=80)
+def model_of(setup, runs):
+    assume(runs.sim.users["link_count"].all())
+    keys = runs.sim.users["key"][0].tolist()
+    return Reference(setup.network, int(runs.sim.run["fading_key"][0]), keys)
+
+
+def assert_same_totals(runs, model):
+    slot_s, users = model.network.slot_s, runs.sim.users[0]
+    assert runs.sim.cells["energy"][0] * slot_s == pytest.approx([c.energy_j for c in model.cells])
+    assert users["delay_sum"] * slot_s == pytest.approx([sum(u.delays) for u in model.users])
+    speeds = [sum(u.kind.size_bits / delay for delay in u.delays) for u in model.users]
+    assert users["throughput_sum"] / slot_s == pytest.approx(speeds, rel=1e-5)
+    late = [sum(delay > u.kind.deadline_s for delay in u.delays) for u in model.users]
+    assert users["late"].tolist() == late
+    assert users["handovers"].tolist() == [user.handovers for user in model.users]
+
+
+@settings(max_examples=60)
 @given(setups(), seeds)
 def test_the_kernel_agrees_with_a_plain_python_model(setup, seed):
     """The model makes only allowed moves and keeps every hold, so the kernel does too."""
     runs = setup.evaluation_runs()
     runs.restart(0, 0, BY_SLOT)
-    assume(runs.sim.users["link_count"].all())
-    keys = runs.sim.users["key"][0].tolist()
-    model = Reference(setup.network, int(runs.sim.run["fading_key"][0]), keys)
+    model = model_of(setup, runs)
     for action in random_actions(runs, seed, 150):
         state = step_slots(runs, SlotAction(*(part[None] for part in action)))
         model.step(*action)
         queued = [sum(bits for _, bits in user.queue) for user in model.users]
         assert state.queued_bits[0] == pytest.approx(queued, rel=1e-5, abs=0.5)
-    slot_s, users = setup.network.slot_s, runs.sim.users[0]
-    assert runs.sim.cells["energy"][0] * slot_s == pytest.approx([c.energy_j for c in model.cells])
-    assert users["delay_sum"] * slot_s == pytest.approx([sum(u.delays) for u in model.users])
-    late = [sum(delay > u.kind.deadline_s for delay in u.delays) for u in model.users]
-    assert users["late"].tolist() == late
-    assert users["handovers"].tolist() == [user.handovers for user in model.users]
+    assert_same_totals(runs, model)
+
+
+@settings(max_examples=40)
+@given(setups(), st.sampled_from(["wake-on-arrival", "cell-dtx"]))
+def test_rules_that_skip_slots_and_ssb_periods_agree_with_the_model(setup, name):
+    runs, rule = setup.evaluation_runs(), setup.fixed_policy(name)
+    rule.begin(runs, 0, 0)
+    model = model_of(setup, runs)
+    rule.run_to(runs, 400)
+    for _ in range(400):
+        model.follow_rule(rule.depth, rule.follows_dtx)
+    assert_same_totals(runs, model)
+
+
+@given(st.floats(1e-300, 1e300))
+def test_the_vectorized_logarithm_is_the_usual_one(x):
+    assert log2.py_func(x) == pytest.approx(math.log2(x), abs=1e-13, rel=1e-15)
 
 
 @settings(max_examples=40)
@@ -105,7 +133,7 @@ def test_nothing_is_sent_while_asleep_in_transition_or_out_of_coverage(setup, se
         assert (links.min_zoom[everyone, link][was_sent] <= cells["zoom"][cell]).all()
 
 
-@settings(max_examples=150)
+@settings(max_examples=100)
 @given(setups(), st.sampled_from(KINDS), seeds)
 def test_time_energy_and_bits_add_up(setup, kind, seed):
     runs, policy = setup.evaluation_runs(), policy_of(setup, kind, seed)

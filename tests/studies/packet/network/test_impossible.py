@@ -4,6 +4,8 @@ import pytest
 
 from greenctl.scenario.models.users import UeType
 
+NO_SSBS = {"ssb_period_ms": 0}
+
 
 def carrier(name, **band):
     return {"bands": {name: band}, "layout": {"cell": {"band": name}}}
@@ -49,6 +51,7 @@ def files(**keys):
         ("limit", "ppo", {"optimizers": {"ppo": {"minibatch": 1}}}),
         ("limit", "layers", {"layout": {"cell": {"layers": 10**9}}}),
         ("limit", "traffic", files(traffic={"mean_interarrival_ms": 1e-9})),
+        ("limit", "slot_ms", {"simulation": {"slot_ms": 1e9}, "bands": {"n78": NO_SSBS}}),
         ("limit", "deadline_ms", files(deadline_ms=3_600_000)),
         ("limit", "simulation", files(traffic={"size_bytes": 10**13, "mean_interarrival_ms": 1e9})),
     ],
