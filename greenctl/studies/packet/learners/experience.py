@@ -32,6 +32,9 @@ LATE_COST_RANGE = (0.05, 100.0)
 """In units of the energy that one packet can cost."""
 MEMORY = 0.95
 """The weight that a user's typical cost and throughput keep from one batch to the next."""
+PRICE_GAIN, PRICE_RANGE = 1.0, 8
+"""A batch that misses its throughput by 1% raises the price by 1%, up to 8 times the first."""
+THROUGHPUT_MEMORY = 0.7
 
 _USER_SUMS = ("delivered", "throughput_sum", "sent_bits", "send_cost", "late")
 
@@ -56,12 +59,13 @@ class Player:
         upt = bits / (0.5 + bits / link["mean_rate"])
         self._first = np.array([np.ones(len(bits)), upt, bits, bits * sim.users["nominal_cost"]])
         self._seen = np.zeros_like(self._first)
+        self._first_price, self._throughput_target = rule.settings.price, 0.0
+        self._recent_throughput = np.zeros(2)
 
-    def set_price(self, price: float) -> None:
-        """Go on with another price of throughput, in a new replication."""
-        if price != self.rule.settings.price:
-            self.rule = self.rule.with_settings(price=price)
-            self._rows_left = 0
+    def hold_throughput(self, factor: float) -> None:
+        """From now on, steer the price toward `factor` times the throughput of the last batches."""
+        got, nominal = self._recent_throughput
+        self._throughput_target = factor * got / nominal if nominal else 0.0
 
     def play(self, scorer: Scorer, buffer: RolloutBuffer, softmax: bool, epsilon: float) -> None:
         """Fill the buffer, going on to a new replication when one has grown old or jammed."""
@@ -96,7 +100,9 @@ class Player:
         self._rows_left -= len(buffer.rows)
         self._base_cost = cell_costs / max(slots, 1)
         self._seen = MEMORY * self._seen + user_sums[:-1]
-        self._reprice(user_sums[-1].sum() / max(user_sums[0].sum(), 1))
+        self._reprice_lateness(user_sums[-1].sum() / max(user_sums[0].sum(), 1))
+        # Against the links' rates, so that it does not matter whose files happened to arrive.
+        self._reprice_throughput(user_sums[1].sum(), user_sums[0] @ self._first[1])
 
     def _set_costs(self) -> None:
         sim = self._runs.sim
@@ -119,7 +125,17 @@ class Player:
         sums = np.array([users[name] for name in _USER_SUMS])
         return int(run["now"][0]), cells["energy"] + cells["cost_offset"], sums
 
-    def _reprice(self, late_share: float) -> None:
+    def _reprice_throughput(self, got: float, nominal: float) -> None:
+        """Move the price toward the one at which throughput meets its target (dual ascent)."""
+        self._recent_throughput = THROUGHPUT_MEMORY * self._recent_throughput + (got, nominal)
+        if self._throughput_target and nominal:
+            shortfall = np.clip(1 - got / nominal / self._throughput_target, -0.1, 0.1)
+            price = self.rule.settings.price * math.exp(PRICE_GAIN * shortfall)
+            least, most = self._first_price / PRICE_RANGE, self._first_price * PRICE_RANGE
+            self.rule = self.rule.with_settings(price=min(max(price, least), most))
+            self._rows_left = 0
+
+    def _reprice_lateness(self, late_share: float) -> None:
         """Move the penalty toward the one at which lateness meets its target (dual ascent)."""
         excess = np.clip(late_share / max(self._late_target, 1e-9) - 1, -1, 1)
         self._late_cost = float(np.clip(self._late_cost * math.exp(0.1 * excess), *LATE_COST_RANGE))

@@ -13,12 +13,7 @@ from greenctl.studies.packet.learners.actor_critic import ActorCritic
 from greenctl.studies.packet.learners.experience import Experience, Player
 from greenctl.studies.packet.learners.torch_setup import diverged
 from greenctl.studies.packet.policies.learned import NetworkPolicy
-from greenctl.studies.packet.policies.price_search import (
-    approach_limit,
-    at_price,
-    meet_limit,
-    merit,
-)
+from greenctl.studies.packet.policies.price_search import at_price, meet_limit, merit
 from greenctl.studies.packet.policies.rules import Rule
 from greenctl.studies.packet.policies.tuned import FINAL_EFFORT, shadow_price
 from greenctl.studies.packet.policies.validator import Task, Trial, Validator, best_of
@@ -120,10 +115,9 @@ def train(
         if not all(np.isfinite(weights).all() for weights in policy.scorer):
             raise diverged(algo)
         trial = validator.trial(policy)
-        if abs(trial.excess) > CHECKPOINT_REACH / 2:
-            trial = approach_limit(validator, trial, steps=2)
         trials.append(trial)
-        player.set_price(trial.policy.rule.settings.price)
+        if math.isfinite(trial.excess):
+            player.hold_throughput(1 + trial.excess / max(1 - trial.loss, 0.1))
         point = CurvePoint(
             steps=experience.steps,
             seconds=time.perf_counter() - started,
