@@ -5,64 +5,52 @@ from typing import NamedTuple
 import numpy as np
 import torch
 from torch import Tensor
+from torch.nn.functional import embedding_bag
 
 from greenctl.studies.packet.kernel.state import Records
 from greenctl.support.arrays import Ints
-from greenctl.support.jit import compiled
 
 LEAST_MINIBATCHES = 4
-_SCALES = {np.float32: 1.0, np.uint8: 1 / 255}
 
 
 class Options(NamedTuple):
     """The options of some rows, in the form that `ActorCritic.scores` takes."""
 
     features: Tensor
+    """[option of any row, feature]"""
+    firsts: Tensor
+    """[row] where each row's options start."""
     places: Tensor
+    """Each option's place in a flattened table of `shape`."""
     shape: tuple[int, int]
-
-
-@compiled(nogil=True)
-def _gather(
-    rows: Records, features: Records, picked: Ints, scale: float
-) -> tuple[Records, Ints, int]:
-    total = widest = 0
-    for row in picked:
-        total += rows[row].option_count
-        widest = max(widest, rows[row].option_count)
-    gathered = np.empty((total, features.shape[1]), np.float32)
-    places = np.empty(total, np.int64)
-    total = 0
-    for column, row in enumerate(picked):
-        for option in range(rows[row].option_count):
-            source = rows[row].first_option + option
-            for feature in range(features.shape[1]):
-                gathered[total, feature] = np.float32(scale) * features[source, feature]
-            places[total] = option * len(picked) + column
-            total += 1
-    return gathered, places, widest
+    """[option, row]"""
 
 
 def options_of(rows: Records, features: Records, picked: Ints, device: torch.device) -> Options:
-    gathered, places, widest = _gather(rows, features, picked, _SCALES[features.dtype.type])
-    return Options(tensor(gathered, device), tensor(places, device), (widest, len(picked)))
+    """Return the options of the picked rows, from features that are numbers or `as_bytes`."""
+    counts = rows["option_count"][picked]
+    firsts = np.cumsum(counts) - counts
+    row = np.repeat(np.arange(len(picked)), counts)
+    option = np.arange(len(row)) - firsts[row]
+    taken = tensor(features.take(rows["first_option"][picked][row] + option, axis=0), device)
+    return Options(
+        taken / 255 if features.dtype == np.uint8 else taken,
+        tensor(firsts, device),
+        tensor(option * len(picked) + row, device),
+        (int(counts.max()), len(picked)),
+    )
 
 
-@compiled(fastmath=True, nogil=True)
-def critic_inputs(rows: Records, features: Records) -> Records:
+def critic_inputs(features: Tensor, firsts: Tensor) -> Tensor:
     """Return each row's mean over its options, which is what the critic sees."""
-    means = np.zeros((len(rows), features.shape[1]), np.float32)
-    for number, row in enumerate(rows):
-        weight = np.float32(1 / row.option_count)
-        for option in range(row.first_option, row.first_option + row.option_count):
-            for feature in range(features.shape[1]):
-                means[number, feature] += weight * features[option, feature]
-    return means
+    every = torch.arange(len(features), device=features.device)
+    return embedding_bag(every, features, firsts.long(), mode="mean")
 
 
 def as_bytes(features: Records) -> Records:
     """Return features, which lie between 0 and 1, in a quarter of the memory."""
-    return (features * 255 + 0.5).astype(np.uint8)
+    packed = np.empty(features.shape, np.uint8)
+    return np.multiply(features, np.float32(255.999), out=packed, casting="unsafe")
 
 
 def explained_variance(errors: Records, targets: Records) -> float:

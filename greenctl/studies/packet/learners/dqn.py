@@ -42,11 +42,10 @@ BIAS_SCALE = 0.03
 
 
 class Replay(NamedTuple):
-    """One batch, whose rows reach several decisions ahead. Features and states are bytes."""
+    """One batch, whose rows reach several decisions ahead. Its features are bytes."""
 
     rows: Records
     features: Records
-    states: Records
     complete: Ints
 
 
@@ -71,7 +70,7 @@ def double_q_targets(rewards: Tensor, discounts: Tensor, online: Tensor, target:
 def _q_values(networks: ActorCritic, replay: Replay, picked: Ints, options: Options) -> Tensor:
     device, scores = options.features.device, networks.learned_scores(options)
     counts = tensor(replay.rows["option_count"][picked], device)
-    values = networks.values(tensor(replay.states[picked], device) / 255)
+    values = networks.values(critic_inputs(options.features, options.firsts))
     return values + scores - scores.sum(dim=0) / counts
 
 
@@ -92,8 +91,7 @@ def train_dqn(
         if not experience.has_choices:
             return {}
         rows, complete = look_ahead(rows, settings.lookahead), np.flatnonzero(rows["is_complete"])
-        states = critic_inputs(rows, features)
-        memory.append(Replay(rows, as_bytes(features), as_bytes(states), complete))
+        memory.append(Replay(rows, as_bytes(features), complete))
         target.load_state_dict(online.state_dict())
 
         for _ in range(minibatch_count(len(complete), settings.minibatch)):

@@ -17,7 +17,7 @@ from greenctl.studies.packet.simulation.runs import Runs
 from greenctl.studies.packet.simulation.streams import Split
 
 LEAST_ROWS = 32_768
-ROWS_PER_CELL = 500
+ROWS_PER_CELL = 200
 FIRST_BATCH_DIVISOR = 16
 """The first lessons are coarse and need few rows, so batches start small and grow."""
 REPLICATION_BATCHES = 4

@@ -77,20 +77,21 @@ def train_ppo(
     critic_thread = ThreadPoolExecutor(1, initializer=torch.set_num_threads, initargs=(1,))
     critic_fits: list[Future[None]] = []
 
-    def fit_critic(states: Records, returns: Records, minibatches: list[Ints], rate: float) -> None:
+    def fit_critic(states: Tensor, returns: Records, minibatches: list[Ints], rate: float) -> None:
         for picked in minibatches:
-            values = networks.values(tensor(states[picked], device))
+            values = networks.values(states.index_select(0, tensor(picked, device)))
             critic_adam.descend(mse_loss(values, tensor(returns[picked], device)), rate)
 
     def update(experience: Experience, done: float) -> dict[str, float]:
         rows, features = experience.gather(networks.export(), softmax=True)
         if not experience.has_choices:
             return {}
-        complete, states = np.flatnonzero(rows["is_complete"]), critic_inputs(rows, features)
+        complete = np.flatnonzero(rows["is_complete"])
+        states = critic_inputs(tensor(features, device), tensor(rows["first_option"], device))
         while critic_fits:
             critic_fits.pop().result()
         with torch.no_grad():
-            values = networks.values(tensor(states, device)).cpu().numpy()
+            values = networks.values(states).cpu().numpy()
         advantages = generalized_advantages(rows, values, settings.gae_lambda)
         rate = settings.learning_rate * (1 - done)
         parts = minibatch_count(len(complete), settings.minibatch)
