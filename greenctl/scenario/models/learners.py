@@ -20,7 +20,7 @@ class LearnerSettings(PaperSettings):
     preset: Literal["default", "paper"] = "default"
     """`paper` gives the published state, action, reward, networks and settings, with no guard."""
     steps: PositiveCount | None = None
-    """Decisions to train on. By default 250,000 per cell, but from 6 to 20 million."""
+    """Decisions to train on. By default 6 million."""
     learning_rate: Positive = 0.003
     """Adam's step size at the start. It falls linearly to zero."""
     minibatch: PositiveCount = 2048

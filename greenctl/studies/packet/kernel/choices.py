@@ -214,8 +214,6 @@ def take_option(sim: Sim, agent: int, choice: int) -> None:
     cell.wakes += bool(wakes)
     zoom = sim.points[cell.radio, option.point].zoom
     cell.zoom_floor = zoom if zoom > cell.needed_zoom else 0
-    if cell.waiting and sim.run.pins_users:
-        cell.harm_cost = sim.quotes[option.point].harm_cost
     cell.alarm = option.alarm
     set_target(sim, agent, option.level)
     set_point(sim, agent, option.point)

@@ -22,7 +22,7 @@ STRONGEST_INTERFERERS = 8
 
 
 @inlined
-def _efficiency(run: Record, sinr: float) -> float:
+def expected_efficiency(run: Record, sinr: float) -> float:
     """Return the expected bit/s/Hz, which is never 0."""
     if sinr >= run.capped_sinr:
         return run.max_efficiency
@@ -58,14 +58,14 @@ def _quote_own_users(sim: Sim, cell: Record, first: int) -> None:
         user = sim.users[index]
         user.planned_disturbance = expected_disturbance(sim, index)
         sinr = sim.links[index, user.link].expected_snr / user.planned_disturbance
-        full_efficiency = _efficiency(run, sinr * full.gain)
+        full_efficiency = expected_efficiency(run, sinr * full.gain)
         delay_cost = _delay_cost(sim, user, rate_scale * full_efficiency)
         cell.delay_cost += delay_cost
         full_time = user.queued_bits / (rate_scale * full_efficiency)
         urgency = run.stretch * full_time / max(due_time(sim, user) - run.now, 1)
         for number in range(first, cell.point_count):
             point, quote = points[number], sim.quotes[number]
-            slowdown = full_efficiency / (point.band * _efficiency(run, sinr * point.gain))
+            slowdown = full_efficiency / (point.band * expected_efficiency(run, sinr * point.gain))
             if point.antennas != points[cell.point].antennas:
                 slowdown += (
                     max(run.now + cell.switch_time - max(cell.ready, run.now), 0) / full_time
@@ -103,12 +103,12 @@ def _quote_harm(sim: Sim, index: int, first: int) -> None:
             if snr and user.heard_slot == run.now - 1:
                 signal = sim.links[victim, user.link].expected_snr * other.gain
                 quiet = max(user.disturbance - snr * sim.radiated[index], 1)
-                loss = weight / _efficiency(run, signal / quiet)
+                loss = weight / expected_efficiency(run, signal / quiet)
                 if snr < LINEAR_HARM * quiet:
-                    linear += weight - loss * _efficiency(run, signal / (quiet + snr))
+                    linear += weight - loss * expected_efficiency(run, signal / (quiet + snr))
                 else:
                     for number in range(first, cell.point_count):
-                        left = _efficiency(run, signal / (quiet + snr * points[number].tx))
+                        left = expected_efficiency(run, signal / (quiet + snr * points[number].tx))
                         sim.quotes[number].harm_cost += weight - loss * left
             victim = user.next_user
     for number in range(first, cell.point_count):

@@ -189,7 +189,8 @@ class Cell(Layout):
     work: float  # slots that its queues need at the guard's rates
     cheapest: int  # the operating point with the lowest quote
     delay_cost: float  # W: what a slot's delay costs its waiting users
-    harm_cost: float  # W: what its operating point costs the neighbours
+    harm_cost: float  # W: what its sending lately cost the neighbours, kept while learning
+    fresh_harm: float  # watt-slots of that since it last sent
     use: float  # users that lately joined it in the time of one deadline
     use_time: float  # when `use` was last brought up to date
 

@@ -1,12 +1,15 @@
 """The learners' reward. A decision earns minus the discounted cost of the cells around its agent:
 
+    reward = - the integral of exp(-t / horizon) d cost(t), up to the agent's next decision
     cost = energy + price x (typical - actual throughput of each file) + penalty x late packets
            + harm to the neighbours - typical energy of the bits sent - a steady mean
+    harm = the sum over slots and disturbed users of
+           the cost of that user's sending time x ln(its rate without this cell / its rate)
 
-The last two terms, like the typical throughput, are the same for any policy and only remove noise.
-Costs that a waiting file has already incurred, by a dearer link or by its wait, count at once, so
-that putting it off gains nothing. Where users may change cell, an agent answers for the cells that
-share its traffic. Otherwise it answers for its own cell and for the harm that this does.
+The last two terms of the cost, like the typical throughput, are the same for any policy and only
+remove noise. Costs that a waiting file has already incurred, by a dearer link or by its wait, count
+at once, so that putting it off gains nothing. Where users may change cell, an agent answers for the
+cells that share its traffic. Otherwise it answers for its own cell and for the harm that this does.
 """
 
 import math
@@ -14,6 +17,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from greenctl.studies.packet.kernel.points import LINEAR_HARM, expected_efficiency
 from greenctl.studies.packet.kernel.records import Layout
 from greenctl.studies.packet.kernel.sleep import settle
 from greenctl.studies.packet.kernel.state import NEVER, Record, Records, Sim
@@ -52,6 +56,8 @@ class Cursor(Layout):
 
 FORGOTTEN = 0.02
 TICKS_PER_HORIZON = 4
+PASSED_ON = 0.7
+"""A slowed cell disturbs others for longer in turn. This share of that counts, so the sum ends."""
 
 
 class RolloutBuffer(NamedTuple):
@@ -74,8 +80,49 @@ def charge_delivery(run: Record, cell: Record, user: Record, bits: float, delay:
 def charge_sending(cell: Record, user: Record, bits: float, time: float) -> None:
     """Account for `time` slots in which the user had the cell to itself, and got `bits`."""
     time /= cell.waiting if cell.per_link else 1
-    cell.cost_offset += time * cell.harm_cost - bits * user.typical_cost
+    cell.cost_offset -= bits * user.typical_cost
     user.send_cost += time * (cell.send_power + cell.awake_power - cell.rest_power + cell.harm_cost)
+
+
+@inlined
+def _charge_interferers(sim: Sim, index: int, cell: Record, stake: float) -> None:
+    """Charge each cell that disturbs the user `stake` x log(its rate without that cell / rate)."""
+    run, user = sim.run, sim.users[index]
+    link = sim.links[index, user.link]
+    signal = link.expected_snr * cell.gain
+    rate = expected_efficiency(run, signal / user.disturbance)
+    quieter = (1 - LINEAR_HARM) * user.disturbance
+    slope = math.log(expected_efficiency(run, signal / quieter) / rate) / LINEAR_HARM
+    for interferer in sim.interferers[index, user.link, : link.interferer_count]:
+        share = interferer.snr * sim.radiated[interferer.cell] / user.disturbance
+        if share:
+            lost = slope * share
+            if share > LINEAR_HARM:
+                quiet = max((1 - share) * user.disturbance, 1)
+                lost = math.log(expected_efficiency(run, signal / quiet) / rate)
+            other = sim.cells[interferer.cell]
+            other.fresh_harm += stake * lost
+            other.cost_offset += stake * lost
+
+
+@inner
+def charge_interference(sim: Sim, cell: Record, share: float) -> None:
+    """Charge the neighbours for slowing a cell that is about to send for `share` to each user."""
+    run, sharers = sim.run, 1 if cell.per_link else cell.waiting
+    cell.harm_cost, cell.fresh_harm = cell.fresh_harm, 0.0
+    busy_cost = cell.send_power + cell.awake_power - cell.rest_power + PASSED_ON * cell.harm_cost
+    busy_cost += cell.crowding_cost * run.reward_price / max(run.price, 1e-300)
+    index = cell.first_user
+    while index >= 0:
+        user = sim.users[index]
+        if user.send_rate >= 0 and user.disturbance > 1:
+            packet, rate = sim.packets[user.head], max(user.send_rate, 1e-9)
+            delay = run.now - packet.time + sharers * packet.left / rate
+            delay_cost = sharers * user.queued * run.reward_price * packet.bits / delay**2
+            time = min(share, user.queued_bits / rate)
+            stake = time * (busy_cost * sharers / cell.waiting + delay_cost)
+            _charge_interferers(sim, index, cell, stake)
+        index = user.next_user
 
 
 @inlined

@@ -9,9 +9,7 @@ import numpy as np
 
 from greenctl.studies.packet.kernel.feature_names import CELL_FEATURES, FEATURES
 from greenctl.studies.packet.kernel.state import Records, Sim
-from greenctl.support.jit import compiled
-
-_vectorized = compiled(_nrt=False, cache=False, no_cpython_wrapper=True, fastmath=True)
+from greenctl.support.jit import reordered
 
 SCRATCH_ROWS = 3
 
@@ -26,7 +24,7 @@ class Scorer(NamedTuple):
     prior: Records  # [feature]
 
 
-@_vectorized
+@reordered
 def _affine(
     start: Records, inputs: Records, weights: Records, first: int, end: int, out: Records
 ) -> None:
@@ -47,7 +45,7 @@ def _affine(
             out[unit] += factor * for_row[unit]
 
 
-@_vectorized
+@reordered
 def score_options(sim: Sim, scorer: Scorer, features: Records, scratch: Records) -> int:
     """Set each option's score from [option, feature] `features`, and return the best."""
     shared, best, zero = scratch[2], 0, np.float32(0)

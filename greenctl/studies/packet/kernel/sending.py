@@ -6,7 +6,7 @@ from greenctl.studies.packet.kernel.arithmetic import natural
 from greenctl.studies.packet.kernel.events import notify_cell
 from greenctl.studies.packet.kernel.queues import deliver, detach
 from greenctl.studies.packet.kernel.radio import link_sinr, steer, to_efficiencies
-from greenctl.studies.packet.kernel.rewards import charge_sending
+from greenctl.studies.packet.kernel.rewards import charge_interference, charge_sending
 from greenctl.studies.packet.kernel.sleep import last_opening
 from greenctl.studies.packet.kernel.state import BUSY, EPSILON, SENDERS, SERVED, Record, Sim
 from greenctl.support.jit import inlined
@@ -159,6 +159,8 @@ def _finish_sending(sim: Sim, serving: int) -> None:
     """Send through the ends of packets, charge the slot, and have the cell's plan reviewed."""
     run, cell = sim.run, sim.cells[serving]
     time, finished = run.now + 1 - cell.start, False
+    if run.learns and run.pins_users:
+        charge_interference(sim, cell, cell.share)
     if cell.ends_packet:
         time, finished = _drain_queues(sim, cell, time)
     sim.sending[serving, natural(cell.point)] += time

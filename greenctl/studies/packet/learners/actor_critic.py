@@ -6,6 +6,7 @@ from torch import Tensor, nn
 
 from greenctl.studies.packet.kernel.feature_names import FEATURE_NAMES, FEATURES
 from greenctl.studies.packet.kernel.scoring import Scorer
+from greenctl.studies.packet.kernel.state import Records
 from greenctl.studies.packet.learners.batches import Options
 from greenctl.studies.packet.learners.perceptron import Perceptron
 from greenctl.studies.packet.learners.torch_setup import repeatable
@@ -21,6 +22,7 @@ Under interference, uniformly random choices can jam a network so thoroughly tha
 makes a difference to learn from."""
 
 NO_OPTION = -1e4
+INPUT_SPREAD, LEAST_SPREAD = 0.5, 0.05
 
 
 def _perceptron(width: int, depth: int, output_gain: float) -> Perceptron:
@@ -40,6 +42,8 @@ class ActorCritic(nn.Module):
     """
 
     prior: Tensor
+    centre: Tensor
+    scale: Tensor
 
     def __init__(
         self, rng: np.random.Generator, width: int, depth: int, bias_scale: float = 1
@@ -50,23 +54,38 @@ class ActorCritic(nn.Module):
             self.critic = _perceptron(2 * width, depth, 0.1)
         bias = torch.tensor([INITIAL_BIAS.get(name, 0.0) for name in FEATURE_NAMES])
         self.register_buffer("prior", -bias_scale * bias)
+        self.register_buffer("centre", torch.zeros(FEATURES))
+        self.register_buffer("scale", torch.ones(FEATURES))
+
+    def standardize(self, features: Records) -> None:
+        """Give the inputs a like spread, since some that matter vary by only a few percent."""
+        spread = features.std(axis=0)
+        scale = np.where(spread > 1e-4, INPUT_SPREAD / np.maximum(spread, LEAST_SPREAD), 1)
+        self.centre.copy_(torch.from_numpy(features.mean(axis=0)))
+        self.scale.copy_(torch.from_numpy(scale))
+
+    def _apply_to(self, network: Perceptron, features: Tensor) -> Tensor:
+        inputs = torch.addcmul(-self.centre * self.scale, features, self.scale)
+        return network.layers(inputs).squeeze(1)
 
     def learned_scores(self, options: Options) -> Tensor:
         """Return the perceptron's part of each score, and 0 where a row has no such option."""
-        return _laid_out(self.scorer.layers(options.features).squeeze(1), options, 0)
+        return _laid_out(self._apply_to(self.scorer, options.features), options, 0)
 
     def scores(self, options: Options) -> Tensor:
         """Return what the policy chooses by: the perceptron and the initial bias."""
-        scores = self.scorer.layers(options.features).squeeze(1) + options.features @ self.prior
+        scores = self._apply_to(self.scorer, options.features) + options.features @ self.prior
         return _laid_out(scores, options, NO_OPTION)
 
     def values(self, critic_inputs: Tensor) -> Tensor:
-        return self.critic.layers(critic_inputs).squeeze(1)
+        return self._apply_to(self.critic, critic_inputs)
 
     def export(self) -> Scorer:
         """Return a copy of the scorer for the kernel. Its last bias changes no choice."""
         arrays = list(self.scorer.export().values())
         first, *hidden, last = (weight.T for weight in arrays[::2])
+        first = first * self.scale.cpu().numpy()[:, None]
+        arrays[1] -= self.centre.cpu().numpy() @ first
         return Scorer(
             first=np.ascontiguousarray(first),
             hidden=np.array(hidden, np.float32, order="C").reshape(-1, len(last), len(last)),

@@ -88,9 +88,9 @@ def train_dqn(
     def update(experience: Experience, done: float) -> dict[str, float]:
         epsilon = LAST_EPSILON + (settings.epsilon - LAST_EPSILON) * (1 - done)
         rows, features = experience.gather(online.export(), epsilon=epsilon)
-        if not experience.has_choices:
-            return {}
         rows, complete = look_ahead(rows, settings.lookahead), np.flatnonzero(rows["is_complete"])
+        if len(complete) < 2:
+            return {}
         memory.append(Replay(rows, as_bytes(features), complete))
         target.load_state_dict(online.state_dict())
 

@@ -20,6 +20,7 @@ LEAST_ROWS = 32_768
 ROWS_PER_CELL = 200
 FIRST_BATCH_DIVISOR = 16
 """The first lessons are coarse and need few rows, so batches start small and grow."""
+CALIBRATION_EPSILON = 0.1
 REPLICATION_BATCHES = 4
 STRETCH_HORIZONS, STRETCH_PACKETS, MOST_STRETCHES = 20, 2000, 500
 SSBS_PER_ROW = 100
@@ -32,8 +33,9 @@ LATE_COST_RANGE = (0.05, 100.0)
 """In units of the energy that one packet can cost."""
 MEMORY = 0.95
 """The weight that a user's typical cost and throughput keep from one batch to the next."""
-PRICE_GAIN, PRICE_RANGE = 1.0, 8
-"""A batch that misses its throughput by 1% raises the price by 1%, up to 8 times the first."""
+PRICE_RANGE = 8
+INTEGRAL_GAIN, PROPORTIONAL_GAIN = 0.5, 2.0
+"""Throughput that is 1% short raises the price by 2% at once, and by 0.5% more with each batch."""
 THROUGHPUT_MEMORY = 0.7
 
 _USER_SUMS = ("delivered", "throughput_sum", "sent_bits", "send_cost", "late")
@@ -42,9 +44,9 @@ _USER_SUMS = ("delivered", "throughput_sum", "sent_bits", "send_cost", "late")
 class Player:
     """Plays a network on one task's training traffic."""
 
-    def __init__(self, task: Task, rule: Rule, attainable: float) -> None:
+    def __init__(self, task: Task, rule: Rule, attainable: float, reward_weight: float) -> None:
         sim, self.late_limit = task.initial.sim, task.limits.late_share
-        self.rule, self.reward_weight, self.slots = rule, 1.0, 0
+        self.rule, self.reward_weight, self.slots = rule, reward_weight, 0
         self._late_target = attainable * (LATE_TARGET_SHARE if attainable <= self.late_limit else 1)
         self._runs = Runs(task.initial, task.seed, Split.TRAINING)
         self._replications = self._rows_left = 0
@@ -60,7 +62,7 @@ class Player:
         self._first = np.array([np.ones(len(bits)), upt, bits, bits * sim.users["nominal_cost"]])
         self._seen = np.zeros_like(self._first)
         self._first_price, self._throughput_target = rule.settings.price, 0.0
-        self._recent_throughput = np.zeros(2)
+        self._recent_throughput, self._price_shift = np.zeros(2), 0.0
 
     def hold_throughput(self, factor: float) -> None:
         """From now on, steer the price toward `factor` times the throughput of the last batches."""
@@ -126,14 +128,17 @@ class Player:
         return int(run["now"][0]), cells["energy"] + cells["cost_offset"], sums
 
     def _reprice_throughput(self, got: float, nominal: float) -> None:
-        """Move the price toward the one at which throughput meets its target (dual ascent)."""
+        """Steer the price to where throughput meets its target (Stooke et al., 2020)."""
         self._recent_throughput = THROUGHPUT_MEMORY * self._recent_throughput + (got, nominal)
-        if self._throughput_target and nominal:
-            shortfall = np.clip(1 - got / nominal / self._throughput_target, -0.1, 0.1)
-            price = self.rule.settings.price * math.exp(PRICE_GAIN * shortfall)
-            least, most = self._first_price / PRICE_RANGE, self._first_price * PRICE_RANGE
-            self.rule = self.rule.with_settings(price=min(max(price, least), most))
-            self._rows_left = 0
+        if not (self._throughput_target and nominal):
+            return
+        kept = self._recent_throughput[0] / self._recent_throughput[1]
+        shortfall = float(np.clip(1 - kept / self._throughput_target, -0.1, 0.1))
+        most = math.log(PRICE_RANGE)
+        self._price_shift = min(max(self._price_shift + INTEGRAL_GAIN * shortfall, -most), most)
+        factor = math.exp(self._price_shift + PROPORTIONAL_GAIN * shortfall)
+        self.rule = self.rule.with_settings(price=factor * self._first_price)
+        self._rows_left = 0
 
     def _reprice_lateness(self, late_share: float) -> None:
         """Move the penalty toward the one at which lateness meets its target (dual ascent)."""
@@ -157,30 +162,48 @@ class Experience:
             width,
         )
         self._buffer.cursor["horizon"] = horizon
-        self._reward_scale = 0.0
+        self._reward_scale = 1.0
 
     @property
     def slots(self) -> int:
         return sum(player.slots for player in self.players)
 
+    def calibrate(self, scorer: Scorer) -> Records:
+        """Measure the cells' mean costs and the size of the rewards. Return the features seen."""
+        rewards, features = [], []
+        for player in self.players:
+            # The first two batches only settle the means that the rewards are taken against.
+            for _ in range(3):
+                rows, seen = self._play(player, scorer, False, CALIBRATION_EPSILON)
+            rewards.append(rows["reward"][rows["is_complete"] > 0])
+            features.append(seen.copy())
+        earned = np.concatenate(rewards)
+        self.has_choices = len(earned) > 1
+        self._reward_scale = max(2 * float(earned.std()), 1e-9) if self.has_choices else 1
+        return np.concatenate(features)
+
     def gather(
         self, scorer: Scorer, softmax: bool = False, epsilon: float = 0.0
     ) -> tuple[Records, Records]:
         """Return the rows and features of the next batch. They are overwritten by the one after."""
-        most, cursor = len(self._buffer.rows), self._buffer.cursor[0]
-        size = min(max(self.spent_steps // 4, most // FIRST_BATCH_DIVISOR), most)
-        buffer = self._buffer._replace(rows=self._buffer.rows[:size])
         player = self.players[self._batches % len(self.players)]
-        # A player's first batches only measure each cell's mean cost, and then the rewards' size.
-        for _ in range(3 if self._batches < len(self.players) else 1):
-            player.play(scorer, buffer, softmax, epsilon)
-        rows = buffer.rows[: cursor["rows"]]
-        if not self._reward_scale:
-            self._reward_scale = max(2 * float(rows["reward"].std()) if len(rows) else 0, 1e-9)
+        rows, features = self._play(player, scorer, softmax, epsilon)
         rows["reward"] /= self._reward_scale
-        self.has_choices = rows["is_complete"].sum() > 1
         self.steps += len(rows)
         # A batch that found few choices uses up its full size, so that training always ends.
-        self.spent_steps += size
+        self.spent_steps += self._batch_size
         self._batches += 1
-        return rows, buffer.features[: cursor["options"]]
+        return rows, features
+
+    @property
+    def _batch_size(self) -> int:
+        most = len(self._buffer.rows)
+        return min(max(self.spent_steps // 4, most // FIRST_BATCH_DIVISOR), most)
+
+    def _play(
+        self, player: Player, scorer: Scorer, softmax: bool, epsilon: float
+    ) -> tuple[Records, Records]:
+        buffer = self._buffer._replace(rows=self._buffer.rows[: self._batch_size])
+        player.play(scorer, buffer, softmax, epsilon)
+        cursor = buffer.cursor[0]
+        return buffer.rows[: cursor["rows"]], buffer.features[: cursor["options"]]

@@ -84,9 +84,9 @@ def train_ppo(
 
     def update(experience: Experience, done: float) -> dict[str, float]:
         rows, features = experience.gather(networks.export(), softmax=True)
-        if not experience.has_choices:
-            return {}
         complete = np.flatnonzero(rows["is_complete"])
+        if len(complete) < 2:
+            return {}
         states = critic_inputs(tensor(features, device), tensor(rows["first_option"], device))
         while critic_fits:
             critic_fits.pop().result()

@@ -13,20 +13,22 @@ from greenctl.studies.packet.learners.actor_critic import ActorCritic
 from greenctl.studies.packet.learners.experience import Experience, Player
 from greenctl.studies.packet.learners.torch_setup import diverged
 from greenctl.studies.packet.policies.learned import NetworkPolicy
-from greenctl.studies.packet.policies.price_search import at_price, meet_limit, merit
+from greenctl.studies.packet.policies.price_search import PRICES, measure_slope, meet_limit, merit
 from greenctl.studies.packet.policies.rules import Rule
-from greenctl.studies.packet.policies.tuned import FINAL_EFFORT, shadow_price
+from greenctl.studies.packet.policies.tuned import (
+    FINAL_EFFORT,
+    LIMITED_PRICE,
+    price_for_halving,
+    shadow_price,
+)
 from greenctl.studies.packet.policies.validator import Task, Trial, Validator, best_of
 from greenctl.studies.packet.report import CurvePoint, Training
 from greenctl.studies.packet.simulation.streams import Split
 from greenctl.support.progress import Progress
 
 CHECKPOINTS = 12
-# In a large network one choice is a smaller part of its reward, so it takes longer to learn.
-STEPS_PER_CELL, STEPS_RANGE = 250_000, (6_000_000, 20_000_000)
+DEFAULT_STEPS = 6_000_000
 HORIZON_DEADLINES, HORIZON_DELAYS = 5, 2
-PRICE_PROBE = 1.2
-REWARD_WEIGHTS = (0.3, 3)
 CHECKPOINT_REACH = 0.02
 """Checkpoints within this share of throughput of a limit are compared as if they were at it."""
 
@@ -59,31 +61,29 @@ def _horizon(start: Trial[Rule], task: Task) -> float:
     return max(life, repays, 4)
 
 
+def _priced(task: Task, rule: Rule) -> Rule:
+    """A plain rule has no price of throughput, but a learner that starts from it needs one."""
+    limits = task.limits
+    price = LIMITED_PRICE if limits.binds_throughput else price_for_halving(limits.price_pct)
+    return rule if rule.settings.price else rule.with_settings(price=max(price, PRICES[0]))
+
+
 def _reward_weight(validator: Validator, start: Trial[Rule]) -> float:
     """Return what throughput is really worth where the rule stands, over the rule's own price."""
-    limits, rule = validator.task.limits, start.policy
-    price = rule.stakes(validator.task.initial).price
-    if not price:
-        return 1.0
-    if not limits.binds_throughput:
-        return shadow_price(start, limits.price_pct) / price
-    cheap, dear = (
-        validator.trial(at_price(rule, rule.settings.price * factor)).measured
-        for factor in (1 / PRICE_PROBE, PRICE_PROBE)
-    )
-    gained = (dear.part_throughput.sum() - cheap.part_throughput.sum()) / dear.slots
-    if gained <= 0:
-        return 1.0
-    return float(np.clip((dear.power_w - cheap.power_w) / gained / price, *REWARD_WEIGHTS))
+    task, rule = validator.task, start.policy
+    if not task.limits.binds_throughput:
+        price = rule.stakes(task.initial).price
+        return shadow_price(start, task.limits.price_pct) / max(price, 1e-300)
+    weight = measure_slope(validator, start) / (rule.settings.price * validator.awake.power_w)
+    return max(weight, 1.0)
 
 
 def _experience(work: TrainingTask, validator: Validator, settings: LearnerSettings) -> Experience:
-    task, start = work.task, validator.trial(work.rule)
-    pairs = ((task, work.rule), *work.others)
-    players = [Player(*pair, validator.attainable[0]) for pair in pairs]
-    weight = _reward_weight(validator, start)
-    for player in players:
-        player.reward_weight = weight
+    task, start = work.task, validator.trial(_priced(work.task, work.rule))
+    pairs, weight = ((task, work.rule), *work.others), _reward_weight(validator, start)
+    players = [
+        Player(each, _priced(each, rule), validator.attainable[0], weight) for each, rule in pairs
+    ]
     stated = settings.horizon_ms and settings.horizon_ms / 1000 / task.initial.network.slot_s
     horizon = stated or _horizon(start, task)
     return Experience([each for each, _ in pairs], players, horizon, settings.width)
@@ -99,13 +99,12 @@ def train(
 ) -> tuple[NetworkPolicy, Training]:
     """Repeat `update`, and return the checkpoint that is best on validation traffic.
 
-    Each checkpoint also moves the price of throughput to where the policy just keeps its limit.
+    Each checkpoint also tells the player how much throughput would just keep the limit.
     """
     started, task = time.perf_counter(), work.task
     validator = Validator(task, Split.VALIDATION)
     experience = _experience(work, validator, settings)
-    cells, player = len(task.initial.sim.cells), experience.players[0]
-    steps = settings.steps or int(np.clip(STEPS_PER_CELL * cells, *STEPS_RANGE))
+    player, steps = experience.players[0], settings.steps or DEFAULT_STEPS
     curve: list[CurvePoint] = []
     trials: list[Trial[NetworkPolicy]] = []
     diagnostics: Mapping[str, float] = {}
@@ -116,7 +115,8 @@ def train(
             raise diverged(algo)
         trial = validator.trial(policy)
         trials.append(trial)
-        if math.isfinite(trial.excess):
+        # Throughput that has a price as well as a limit is not given away just to reach the limit.
+        if trial.excess > (0 if task.limits.price_pct else -math.inf):
             player.hold_throughput(1 + trial.excess / max(1 - trial.loss, 0.1))
         point = CurvePoint(
             steps=experience.steps,
@@ -135,6 +135,9 @@ def train(
     is_finished, status = False, validate()
     untrained = trials.pop()
     with suppress(KeyboardInterrupt):
+        features = experience.calibrate(networks.export())
+        if experience.has_choices:
+            networks.standardize(features)
         while (done := experience.spent_steps / steps) < 1 and experience.has_choices:
             progress("training", done, status)
             diagnostics = update(experience, done)
@@ -143,7 +146,7 @@ def train(
         is_finished = True
     progress("training", 1, validate())
 
-    untrained, best = _settle(validator, untrained, trials)
+    untrained, best = _settle(validator, untrained, trials, player.reward_weight)
     return best.policy, Training(
         seconds=time.perf_counter() - started,
         steps=experience.steps,
@@ -158,10 +161,14 @@ def train(
 
 
 def _settle(
-    validator: Validator, untrained: Trial[NetworkPolicy], trials: list[Trial[NetworkPolicy]]
+    validator: Validator,
+    untrained: Trial[NetworkPolicy],
+    trials: list[Trial[NetworkPolicy]],
+    reward_weight: float,
 ) -> tuple[Trial[NetworkPolicy], Trial[NetworkPolicy]]:
     """Return the first weights and the best checkpoint, each at a price that keeps the limits."""
-    best = min(trials, key=lambda trial: merit(validator, trial, CHECKPOINT_REACH))
+    slope_w = reward_weight * trials[-1].policy.rule.settings.price * validator.awake.power_w
+    best = min(trials, key=lambda trial: merit(validator, trial, CHECKPOINT_REACH, slope_w))
     # The guard can still be tightened or loosened, so a checkpoint is judged with its best setting.
     cheapest = min(trials, key=lambda trial: trial.rank.cost_w)
     finalists = [best] if cheapest is best or cheapest.is_punctual else [best, cheapest]
