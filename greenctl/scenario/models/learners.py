@@ -43,9 +43,9 @@ class PpoSettings(LearnerSettings):
     """Passes over each batch."""
     clip: Positive = 0.2
     """How far one batch may move the ratio of new to old probability from 1."""
-    gae_lambda: Share = 0.95
+    gae_lambda: Share = 0.7
     """How much an advantage rests on later rewards rather than on the critic."""
-    entropy_bonus: NonNegative = 0.03
+    entropy_bonus: NonNegative = 0.015
     """The reward for keeping options open, at the start. It falls linearly to zero."""
 
 

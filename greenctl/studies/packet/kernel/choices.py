@@ -138,14 +138,16 @@ def _list_cell_options(sim: Sim, index: int) -> None:
             _set_review(sim, index)
             return
     advice = sleep_plan(sim, index)[0]
+    # Were it asked whether to back out, a learner would undo each deeper level that it tries.
+    lightest = cell.target if run.pins_users and not cell.waiting else 0
     if cell.waiting:
         _offer_points(sim, index, advice > 0)
-    else:
+    elif not lightest:
         _offer(sim, advice > 0).point = resting_point(sim, cell)
     awake_options = run.option_count
     if cell.waiting and not cell.target and not cell.emptied and not _may_pause(sim, cell):
         return
-    for level in range(1, cell.level_count):
+    for level in range(max(lightest, 1), cell.level_count):
         # Backing out of a level only to wait at a lighter one never beats staying.
         if cell.waiting and cell.target and level < cell.level:
             continue

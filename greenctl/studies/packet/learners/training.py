@@ -26,7 +26,7 @@ from greenctl.studies.packet.report import CurvePoint, Training
 from greenctl.studies.packet.simulation.streams import Split
 from greenctl.support.progress import Progress
 
-CHECKPOINTS = 12
+MOST_CHECKPOINTS, STEPS_PER_CHECKPOINT = 16, 50_000
 DEFAULT_STEPS = 6_000_000
 HORIZON_DEADLINES, HORIZON_DELAYS = 5, 2
 CHECKPOINT_REACH = 0.02
@@ -105,6 +105,7 @@ def train(
     validator = Validator(task, Split.VALIDATION)
     experience = _experience(work, validator, settings)
     player, steps = experience.players[0], settings.steps or DEFAULT_STEPS
+    checkpoints = min(2 + steps // STEPS_PER_CHECKPOINT, MOST_CHECKPOINTS)
     curve: list[CurvePoint] = []
     trials: list[Trial[NetworkPolicy]] = []
     diagnostics: Mapping[str, float] = {}
@@ -141,7 +142,7 @@ def train(
         while (done := experience.spent_steps / steps) < 1 and experience.has_choices:
             progress("training", done, status)
             diagnostics = update(experience, done)
-            if (len(trials) + 1) / CHECKPOINTS <= experience.spent_steps / steps < 1:
+            if (len(trials) + 1) / checkpoints <= experience.spent_steps / steps < 1:
                 status = validate()
         is_finished = True
     progress("training", 1, validate())

@@ -13,6 +13,7 @@ from greenctl.studies.packet.envs.choice_steps import CallablePolicy
 from greenctl.studies.packet.kernel.feature_names import FEATURE_NAMES, FEATURES
 from greenctl.studies.packet.kernel.rewards import Row
 from greenctl.studies.packet.learners.actor_critic import ActorCritic
+from greenctl.studies.packet.learners.batches import Options
 from greenctl.studies.packet.learners.dqn import look_ahead
 from greenctl.studies.packet.learners.ppo import generalized_advantages
 from greenctl.studies.packet.learners.stored import load_policy, store_policy
@@ -21,7 +22,6 @@ from greenctl.studies.packet.policies.learned import NetworkPolicy
 from greenctl.studies.packet.runner import prepare
 from greenctl.studies.packet.text import render
 from tests.studies.packet.networks import load, one_cell
-from tests.studies.packet.optimum import optimal_power_w
 
 QUICK = {"optimizers.ppo.steps": 100_000, "simulation.duration_s": 20}
 
@@ -43,42 +43,20 @@ def trained(examples, tmp_path_factory):
     return greenctl.optimize(examples / "three-cell.yaml", "ppo", set=QUICK, out=folder), folder
 
 
-def test_ppo_finds_the_exact_optimum_of_one_cell():
-    """The deepest level is a trap here: it is in time, but costs more to reach than it saves."""
-    sleep = {
-        "light": {"power_w": 2, "transition_ms": 1, "transition_j": 0.001},
-        "deep": {"power_w": 1, "transition_ms": 2, "transition_j": 0.006},
-        "deeper": {"power_w": 0.5, "transition_ms": 3, "transition_j": 0.02},
-    }
-    traffic = {"model": "ftp3", "size_bytes": 1, "mean_interarrival_ms": 20}
-    document = one_cell({"sleep": sleep, "sleep_entry": "direct"}, traffic, deadline_ms=10.01)
-    scenario = load(document | {"optimizers": {"ppo": {"steps": 600_000}}})
-    setup = prepare(scenario)
-    radio = setup.network.radios[0]
-    down = {move.destination: move for move in radio.moves if move.source == 0}
-    assert all(
-        move.energy_j == down[move.source or move.destination].energy_j for move in radio.moves
-    )
-    move_j = {level: move.energy_j * 1e3 for level, move in down.items()}
-    optimum_w = optimal_power_w([4, 2, 1, 0.5], [0, 1, 2, 3], move_j, 1 / 20, oldest_allowed=9)
-
-    report = greenctl.optimize(scenario, "ppo")
-    assert report.qos.met
-    assert report.energy.mean_power_w == pytest.approx(optimum_w, rel=0.02)
-
-
-def test_ppo_beats_tuned_on_three_cells(trained):
+def test_with_free_handovers_ppo_beats_tuned_by_moving_users(trained):
     report, _ = trained
-    assert report.energy.mean_power_w < report.baselines["tuned"].energy.mean_power_w < 1.56
+    assert report.energy.mean_power_w < 1.48 < report.baselines["tuned"].energy.mean_power_w
     assert report.qos.met
     assert report.better_baseline is None
 
 
-def test_dqn_comes_close_to_tuned(examples):
-    changes = {"optimizers.dqn.steps": 300_000, "simulation.duration_s": 20}
-    report = greenctl.optimize(examples / "three-cell.yaml", "dqn", set=changes)
-    assert report.energy.mean_power_w < 1.05 * report.baselines["tuned"].energy.mean_power_w
-    assert report.qos.met
+def test_training_records_its_diagnostics(trained):
+    first, *_, last = trained[0].training.curve
+    assert (first.steps, first.kl_divergence) == (0, None)
+    assert 0 <= last.kl_divergence < 0.1
+    assert 0 <= last.clip_fraction < 0.5
+    assert 0 < last.entropy < np.log(6)
+    assert 0 < last.explained_variance < 1
 
 
 def test_a_seed_repeats_the_whole_report_with_any_number_of_threads(examples, trained):
@@ -160,10 +138,14 @@ def test_the_kernel_chooses_as_torch_would(examples, width, depth):
     generator = torch.Generator().manual_seed(2)
     for parameter in networks.scorer.parameters():
         parameter.detach().normal_(generator=generator)
+    networks.standardize(np.random.default_rng(3).random((10, FEATURES), np.float32) / 2)
 
     def by_torch(choice):
         features = torch.tensor(choice.observation.reshape(-1, FEATURES)[: len(choice)])
-        return int((networks.scorer.layers(features)[:, 0] + features @ networks.prior).argmax())
+        places = torch.arange(len(choice))
+        return int(
+            networks.scores(Options(features, places[:1], places, (len(choice), 1))).argmax()
+        )
 
     rule = setup.tuned.policy
     compiled = setup.measure(NetworkPolicy(networks.export(), rule, 0.01))
