@@ -147,7 +147,10 @@ def _list_cell_options(sim: Sim, index: int) -> None:
     awake_options = run.option_count
     if cell.waiting and not cell.target and not cell.emptied and not _may_pause(sim, cell):
         return
-    for level in range(max(lightest, 1), cell.level_count):
+    deepest = cell.level_count - 1
+    if run.pins_users and cell.waiting:  # the arrival of a packet is no reason to go deeper
+        deepest = min(deepest, max(max(cell.target, cell.depth), 1))
+    for level in range(max(lightest, 1), deepest + 1):
         # Backing out of a level only to wait at a lighter one never beats staying.
         if cell.waiting and cell.target and level < cell.level:
             continue
