@@ -13,7 +13,7 @@ from greenctl.studies.packet.learners.torch_setup import repeatable
 
 INITIAL_BIAS = {
     "rule_regret": 8.0,
-    "against_rule": 3.0,
+    "against_rule": 2.0,
     "link_added_energy": 8.0,
     "level_shallowness": 1.0,
 }

@@ -48,7 +48,7 @@ def excess_over_optimum(trap, algo, **settings):
 
 @pytest.mark.parametrize("algo", SETTINGS)
 def test_a_learner_finds_the_depth_and_the_wait_of_the_exact_optimum(trap, algo):
-    assert abs(excess_over_optimum(trap, algo, steps=300_000)) < 0.02
+    assert abs(excess_over_optimum(trap, algo, steps=400_000)) < 0.02
 
 
 @pytest.mark.parametrize("algo", SETTINGS)
