@@ -17,7 +17,7 @@ LATE_COST, PRICE, TYPICAL_RATE, TYPICAL_COST, BASE_COST = 70.0, 0.01, 900.0, 2e-
 
 
 def play(document, horizon=1e12, **costs):
-    """Take random choices for 2,000 slots and until all queues are empty. Return the run and rows."""
+    """Take random choices for 2,000 slots, and on until all queues are empty."""
     setup = prepare(load(document))
     runs, scorer = setup.evaluation_runs(), ActorCritic(np.random.default_rng(0), 8, 1).export()
     rule = wake_on_arrival(setup.evaluation).with_settings(price=0.3)
