@@ -13,7 +13,15 @@ from benchmarks.measure import Result
 TOPICS = sorted(
     path.stem for path in Path(__file__).parent.glob("*.py") if "\ndef run(" in path.read_text()
 )
-RESULT_TOPICS = {"daily_job", "learners", "plans", "tr38901", "verification"}
+RESULT_TOPICS = {
+    "daily_job",
+    "day_plans",
+    "day_sites",
+    "learners",
+    "plans",
+    "tr38901",
+    "verification",
+}
 """These measure what is achieved, and not how fast. They run only when they are named."""
 
 
