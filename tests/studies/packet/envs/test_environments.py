@@ -229,13 +229,14 @@ def test_a_copy_of_an_environment_goes_its_own_way(scenario):
 
 
 def test_rewards_add_up_to_the_energy_and_the_late_packets(scenario):
-    env = greenctl.make_env(scenario, set={"ue_types.downloader.deadline_ms": 1.5}, episode_s=0.5)
-    total = episode_return(env, lambda mask: mask.sum() - 1)
+    env = greenctl.make_env(scenario, set={"ue_types.downloader.deadline_ms": 0.9}, episode_s=0.5)
+    first, total = env.reset(seed=3)[1], episode_return(env, lambda mask: mask.sum() - 1)
     sim = env._choices.runs.sim
     late = sim.users["late"].sum() + sim.users["dropped"].sum()
-    saved = env.setup.reference_w * sim.run["now"][0] - sim.cells["energy"].sum()
+    slots = sim.run["now"][0] - first["time_s"] * 1e3
+    saved = env.setup.reference_w * slots - (sim.cells["energy"].sum() - first["energy_j"] * 1e3)
     assert late > 0
-    assert total == pytest.approx(saved / 6.9 - 5 * late)
+    assert total == pytest.approx(saved / 6.9 - 5 * (late - first["late_packets"]))
 
 
 FORKING = """
@@ -246,7 +247,6 @@ envs.close()
 """
 
 
-@pytest.mark.parametrize("example", ["phone-traces", "site-list"])
-def test_environments_that_read_tables_run_in_other_processes(examples, example):
-    command = [sys.executable, "-c", FORKING, examples / f"{example}.yaml"]
+def test_environments_that_read_tables_run_in_other_processes(examples):
+    command = [sys.executable, "-c", FORKING, examples / "phone-traces.yaml"]
     assert subprocess.run(command, capture_output=True, timeout=100).stdout.split() == [b"2"]

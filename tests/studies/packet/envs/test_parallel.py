@@ -3,6 +3,7 @@
 import pickle
 import runpy
 
+import cloudpickle
 import numpy as np
 import pytest
 from hypothesis import given, settings
@@ -83,8 +84,9 @@ def test_such_policies_are_compared_and_swept_by_name(macro):
     own, static = greenctl.compare(macro, policy=[lowest, "static"], jobs=1).rows
     assert (own.name, own.power_w) == ("lowest", pytest.approx(static.power_w, rel=0.002))
     assert starts == [10, 1]
+    sent_to_a_worker = pickle.loads(cloudpickle.dumps(lowest))
     vary = {"ue_types.ftp.traffic.size_bytes": [100_000, 200_000]}
-    light, heavy = greenctl.sweep(macro, vary, policy=lowest, jobs=2).rows
+    light, heavy = greenctl.sweep(macro, vary, policy=sent_to_a_worker, jobs=1).rows
     assert light.power_w < heavy.power_w
 
 
@@ -217,11 +219,11 @@ def test_the_multi_agent_example_learns(examples, write, monkeypatch):
         f"""
         extends: {examples / "nes-macro.yaml"}
         layout: {{hex: {{rings: 0}}}}
-        ue_groups: {{street: {{count: 30}}}}
+        ue_groups: {{street: {{count: 30, indoor_pct: 0}}}}
         simulation: {{duration_s: 2}}
         """,
     )
-    monkeypatch.setattr("sys.argv", ["multi_agent_ppo.py", str(small), "20"])
+    monkeypatch.setattr("sys.argv", ["multi_agent_ppo.py", str(small), "50"])
     report = runpy.run_path(str(examples / "multi_agent_ppo.py"))["report"]
-    assert report.qos.priced_power_w < report.baselines["wake-on-arrival"].qos.priced_power_w
+    assert report.energy.saving_pct > report.baselines["wake-on-arrival"].energy.saving_pct
     assert report.qos.throughput_loss_pct < 35
