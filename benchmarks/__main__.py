@@ -14,6 +14,8 @@ TOPICS = sorted(
     path.stem for path in Path(__file__).parent.glob("*.py") if "\ndef run(" in path.read_text()
 )
 RESULT_TOPICS = {
+    "dccn",
+    "trees",
     "daily_job",
     "day_plans",
     "day_sites",

@@ -3,7 +3,7 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from greenctl.api.registration import register_environment
+from greenctl.support.gymnasium_id import register_environment
 
 if TYPE_CHECKING:
     from greenctl.api.environments import (
