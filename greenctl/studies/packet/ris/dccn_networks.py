@@ -13,11 +13,19 @@ from torch.nn.functional import embedding
 
 from greenctl.studies.packet.learners.perceptron import Perceptron
 from greenctl.studies.packet.ris.channel import MAX_STEERED
-from greenctl.studies.packet.ris.features import CASE_FEATURES, DIRECT_SHARE, LINK_FEATURES
-from greenctl.studies.packet.ris.learned import MOST_LEVELS
+from greenctl.studies.packet.ris.features import (
+    CASE_FEATURES,
+    DIRECT_SHARE,
+    HARMONICS,
+    LINK_FEATURES,
+    link_spectra,
+)
+from greenctl.studies.packet.ris.learned import COMPASS, MOST_LEVELS
 from greenctl.support.perceptron import Weights
 
 SERIES_ORDER = 3
+DIRECTION_SCALE = 60
+"""Directions differ by a few percent of the amplitude, and their scores must differ by more."""
 
 
 @dataclass(frozen=True)
@@ -43,26 +51,42 @@ class Cases:
 
 
 class SharedPhases(Perceptron):
-    """Layers that decide how to mix the links, then one that all elements share.
+    """A layer that picks each link's direction, three that mix the links, and one for each element.
 
-    That layer scores each setting from an element's mixed signal. Its weights are a Fourier series
-    in the setting's phase, so one network serves every grid of phases.
+    The first scores the directions in which a link's paths could be made to add up, which matters
+    where the direct path is too weak to give one. The last scores each setting from an element's
+    mixed signal. The weights of both are Fourier series, so one network serves every grid.
     """
 
     def __init__(self, width: int, levels: int) -> None:
-        super().__init__(CASE_FEATURES, width, 2 * MAX_STEERED)
+        super().__init__(CASE_FEATURES + 2 * MAX_STEERED, width, 2 * MAX_STEERED)
+        self.direction = nn.Parameter(torch.eye(1 + HARMONICS, 2) * torch.tensor([1.0, 0.0]))
         self.levels = levels
         self.series = nn.Parameter(0.1 * torch.randn(2 * SERIES_ORDER + 1, 2))
 
     def forward(self, cases: Cases) -> Tensor:
         """Return [B, levels, G] the probability of each setting. A controller takes the largest."""
-        mix = torch.view_as_complex(self.layers(cases.inputs).unflatten(1, (-1, 2)))
+        shares, harmonics = link_spectra(cases.inputs)
+        scores = torch.cat([shares, harmonics], dim=2) @ self._direction_scores()
+        directions = scores.softmax(2) @ torch.from_numpy(COMPASS).to(scores.device)
+        inputs = torch.cat([cases.inputs, directions.flatten(1)], dim=1)
+        mix = torch.view_as_complex(self.layers(inputs).unflatten(1, (-1, 2)))
         mixed = torch.view_as_real((mix[..., None] * cases.cascade).sum(1))
         return (self._scores(self.levels) @ mixed.mT).softmax(1)
 
     def export(self) -> Weights:
-        weights = {name: w for name, w in super().export().items() if name != "series"}
-        return weights | {"setting_scores": self._scores(MOST_LEVELS).detach().cpu().numpy()}
+        layers = {name: w for name, w in super().export().items() if name.startswith("layers")}
+        return layers | {
+            "direction_scores": self._direction_scores().detach().cpu().numpy(),
+            "setting_scores": self._scores(MOST_LEVELS).detach().cpu().numpy(),
+        }
+
+    def _direction_scores(self) -> Tensor:
+        """Return [1 + 2 HARMONICS, direction] the weights of the direct path and each harmonic."""
+        compass = torch.view_as_complex(torch.from_numpy(COMPASS)).to(self.direction.device)
+        turns = torch.stack([compass**order for order in (1, *range(1, HARMONICS + 1))])
+        waves = DIRECTION_SCALE * torch.view_as_complex(self.direction)[:, None] * turns
+        return torch.cat([waves[:1].real, torch.view_as_real(waves[1:]).mT.flatten(0, 1)])
 
     def _scores(self, levels: int) -> Tensor:
         """Return [levels, 2] the weights of a signal's real and imaginary parts."""

@@ -1,6 +1,7 @@
 """What DCCN's networks are told about a case. A link that is absent has zeros throughout."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -36,6 +37,16 @@ def describe(channels: Channels) -> CaseFeatures:
     features = np.zeros((len(frame), CASE_FEATURES), np.float32)
     _describe(channels.direct, channels.cascade.view(np.float32), channels.snr, frame, features)
     return CaseFeatures(frame, features)
+
+
+def link_spectra(features: Any) -> tuple[Any, Any]:
+    """Return [B, L, 1] the direct path's share, and [B, L, 2 HARMONICS] the harmonics of the rest.
+
+    It takes arrays and tensors alike.
+    """
+    shares = features[:, DIRECT_SHARE:FIRST_CORRELATION:LINK_FEATURES, None]
+    harmonics = features[:, FIRST_HARMONIC:].reshape(len(features), MAX_STEERED, -1)
+    return shares, harmonics * (1 - shares)
 
 
 def flatten(channels: Channels) -> Singles:

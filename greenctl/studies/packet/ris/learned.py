@@ -8,11 +8,25 @@ import numpy as np
 from greenctl.scenario.models.surfaces import Surface
 from greenctl.studies.packet.ris.channel import MAX_STEERED, Channels, Complexes, Settings
 from greenctl.studies.packet.ris.elements import Responses, nearest_settings
-from greenctl.studies.packet.ris.features import CASE_FEATURES, FIRST_HARMONIC, describe, flatten
+from greenctl.studies.packet.ris.features import (
+    CASE_FEATURES,
+    FIRST_HARMONIC,
+    HARMONICS,
+    describe,
+    flatten,
+    link_spectra,
+)
 from greenctl.support.jit import compiled
 from greenctl.support.perceptron import Singles, Weights, apply_layers, has_shapes, layer_shapes
 
 MOST_LEVELS = 256
+DIRECTIONS = 16
+COMPASS = (
+    np.exp(2j * np.pi * np.arange(DIRECTIONS) / DIRECTIONS)
+    .astype(np.complex64)[:, None]
+    .view(np.float32)
+)
+"""[direction, 2] points on the unit circle."""
 ELEMENTS_PER_BATCH = 2**15  # keeps a batch in the processor's cache
 
 
@@ -47,7 +61,10 @@ class PhaseNetwork:
             points = apply_layers(weights, flatten(channels)).reshape(cases, 2, elements)
             return nearest_settings(np.arctan2(points[:, 1], points[:, 0]), levels)
         seen = describe(channels)
-        features = seen.features[:, : weights["layers.0.weight"].shape[1]]
+        if "direction_scores" in weights:
+            features = _with_directions(seen.features, weights["direction_scores"])
+        else:
+            features = seen.features[:, :FIRST_HARMONIC]
         mix = apply_layers(weights, features).view(np.complex64)[:, :links] * seen.frame
         if "setting_scores" in weights:
             scores = weights["setting_scores"][:: MOST_LEVELS // levels].copy()
@@ -63,13 +80,23 @@ class PhaseNetwork:
         if self.dense:
             wanted = layer_shapes(2 * MAX_STEERED * (elements + 2), width, 2 * elements)
         elif "setting_scores" in weights:
-            wanted = layer_shapes(CASE_FEATURES, width, 2 * MAX_STEERED)
+            wanted = layer_shapes(CASE_FEATURES + 2 * MAX_STEERED, width, 2 * MAX_STEERED)
+            wanted |= {"direction_scores": (1 + 2 * HARMONICS, DIRECTIONS)}
             wanted |= {"setting_scores": (MOST_LEVELS, 2)}
         else:
             per_unit = (weights["element_in"].size // 2, 2)
             wanted = layer_shapes(FIRST_HARMONIC, width, 2 * MAX_STEERED)
             wanted |= {"element_in": per_unit, "element_out": per_unit}
         return has_shapes(weights, wanted)
+
+
+def _with_directions(features: Singles, direction_scores: Singles) -> Singles:
+    """Append each link's mean direction under the softmax of the directions' scores."""
+    spectra = np.concatenate(link_spectra(features), axis=2).reshape(-1, len(direction_scores))
+    scores = direction_scores.T @ spectra.T
+    odds = np.exp(scores - scores.max(axis=0))
+    directions = (COMPASS.T @ odds / odds.sum(axis=0)).T
+    return np.hstack([features, directions.reshape(len(features), -1)])
 
 
 def network_key(surface: Surface, dense: bool) -> str:
