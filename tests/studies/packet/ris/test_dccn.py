@@ -34,11 +34,16 @@ def test_training_reaches_the_references(trained):
     assert quality(trained).share_of_ascent >= 0.99
 
 
-@pytest.mark.parametrize(("bits", "share"), [(1, 0.95), (3, 0.98)])
-def test_training_learns_practical_elements(controlled, bits, share):
-    steps = {"optimizers.dccn.steps": 400}
-    control = controlled("dccn", steps, amplitude="practical", phase_bits=bits)[1]
-    assert quality(control).share_of_optimum >= share
+def test_training_learns_practical_elements(controlled):
+    control = controlled("dccn", {"optimizers.dccn.steps": 400}, amplitude="practical")[1]
+    assert quality(control).share_of_optimum >= 0.98
+
+
+def test_training_finds_a_direction_where_the_direct_path_is_blocked(controlled):
+    """Following the direct path would give 82% here, and the first harmonic alone 94%."""
+    changes = {"optimizers.dccn.steps": 400, "ue_groups.users.blockage_db": 60}
+    control = controlled("dccn", changes, amplitude="practical", phase_bits=1, rician_k_db=-10)[1]
+    assert quality(control).share_of_optimum >= 0.95
 
 
 def test_a_network_that_does_not_learn_is_poor(controlled):
