@@ -10,6 +10,7 @@ from greenctl.radio.ladders import ALWAYS_ON, compile_ladders
 from greenctl.radio.layout import PlacedCell
 from greenctl.scenario.models.scenario import Scenario
 from greenctl.studies.packet.day.coupled.state import OFF
+from greenctl.studies.packet.day.covering import anchors
 from greenctl.support.arrays import Flags, Ints
 
 OFF_NAME = "off"
@@ -40,12 +41,13 @@ class CellSteps:
                 states = [*(state for state in lower if ladder.capacity_share[state]), ladder.top]
             names.append((OFF_NAME, *(ladder.names[state] for state in states)))
             layers.append((0, *ladder.layers_on[states].tolist()))
-        patterns = scenario.day.never_off if scenario.day else []
+        patterns, needed = scenario.day.never_off if scenario.day else [], anchors(cells)
         can_go_off = [
             scenario.control.shutdown
             and scenario.radios[cell.template.radio].off_w is not None
             and not any(is_named(cell, pattern) for pattern in patterns)
-            for cell in cells
+            and index not in needed
+            for index, cell in enumerate(cells)
         ]
         return cls(tuple(c.name for c in cells), tuple(names), tuple(layers), np.array(can_go_off))
 

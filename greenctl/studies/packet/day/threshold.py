@@ -1,7 +1,6 @@
 """`threshold`, the operators' rule: higher carriers go off while the lowest carries the sector."""
 
 import math
-from collections import defaultdict
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -9,6 +8,7 @@ import numpy as np
 
 from greenctl.studies.packet.day.coupled.loads import ROUNDS
 from greenctl.studies.packet.day.coupled.state import OFF
+from greenctl.studies.packet.day.covering import covering_cells
 from greenctl.studies.packet.day.day_search import within
 from greenctl.studies.packet.day.load_model import LoadModel
 from greenctl.studies.packet.day.steps import CellSteps
@@ -22,7 +22,7 @@ WOKEN_AT_ONCE = 0.25
 
 
 class Thresholds(NamedTuple):
-    """Loads of the covering cells, in %, alike in every sector and period. At 0 nothing goes off."""
+    """Loads of the covering cells in %, alike in all sectors and periods. At 0 nothing goes off."""
 
     activation_pct: int = 100 - STEP_PCT
     """A cell goes off if its covering cells would stay below this with all of its traffic."""
@@ -30,38 +30,13 @@ class Thresholds(NamedTuple):
     """It comes back if they then turn out to be above this."""
 
 
-def covering_cells(compiled: Compilation) -> dict[int, list[int]]:
-    """Return the cells that take over from each capacity cell.
-
-    They are those of its `covered_by`, or else its sector's lowest carrier that sends SSBs.
-    """
-    cells, ghz = compiled.deployment.cells, np.nan_to_num(compiled.transmitters.ghz)
-    sectors: dict[object, list[int]] = defaultdict(list)
-    for index, cell in enumerate(cells):
-        sectors[
-            cell.sector.site,
-            cell.sector.azimuth_deg if cell.path[0] == "cells" else cell.sector.name,
-        ].append(index)
-    by_name = {cell.name: index for index, cell in enumerate(cells)}
-    covering = {}
-    for members in sectors.values():
-        by_key = {cells[index].path[-1]: index for index in members}
-        lowest = min(
-            members,
-            key=lambda i: (bool(cells[i].template.covered_by), not cells[i].template.ssb, ghz[i]),
-        )
-        for index in members:
-            names = cells[index].template.covered_by
-            stated = [by_key.get(name, by_name.get(name, index)) for name in names]
-            if others := sorted(set(stated or [lowest]) - {index}):
-                covering[index] = others
-    needed = {other for others in covering.values() for other in others}
-    return {index: others for index, others in covering.items() if index not in needed}
+def _covering(compiled: Compilation) -> dict[int, list[int]]:
+    return covering_cells(compiled.deployment.cells, np.nan_to_num(compiled.transmitters.ghz))
 
 
 def has_capacity_cells(compiled: Compilation, steps: CellSteps) -> bool:
     """Tell whether the rule has any cell that it could switch off."""
-    return bool(steps.can_go_off[list(covering_cells(compiled))].any())
+    return bool(steps.can_go_off[list(_covering(compiled))].any())
 
 
 @dataclass(frozen=True)
@@ -79,7 +54,7 @@ class ThresholdRule:
     def of(
         cls, periods: PeriodNetworks, steps: CellSteps, limits: SwitchingLimits, shares: Floats
     ) -> "ThresholdRule":
-        covering = covering_cells(periods.compilation).items()
+        covering = _covering(periods.compilation).items()
         pairs = [(cell, by) for cell, others in covering if steps.can_go_off[cell] for by in others]
         model = LoadModel.of(periods, steps, periods.compilation.population)
         return cls(model, limits, shares, np.array(pairs, dtype=np.int64).reshape(-1, 2).T)

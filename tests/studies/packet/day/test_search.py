@@ -79,6 +79,12 @@ def test_a_larger_network_keeps_every_limit_in_every_period():
     assert power_w(planner, plan).sum() < 0.8 * power_w(planner, planner.all_on).sum()
 
 
+def test_a_cell_without_ssbs_keeps_the_cell_that_sends_them_on():
+    cells = {"mid0": {"ssb": False}, "mid1": {"ssb": False, "covered_by": ["low2"]}}
+    steps = Planner(town(3, cells=cells)).networks.steps
+    assert np.array(steps.cells)[~steps.can_go_off].tolist() == ["low0", "low2"]
+
+
 def test_a_plan_that_fails_its_check_is_not_returned():
     planner = Planner(town(3))
     metrics = len(budgets_of(planner)[0].limit)
