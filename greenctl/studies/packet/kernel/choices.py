@@ -35,7 +35,7 @@ def _offer(sim: Sim, against_rule: bool) -> Record:
     return option
 
 
-@inlined
+@inner
 def _list_user_options(sim: Sim, index: int) -> None:
     """Offer the cells that can meet the user's deadline, or else the one that comes closest."""
     run, user = sim.run, sim.users[index]
@@ -67,7 +67,7 @@ def _next_ssb(cell: Record, slot: int) -> int:
     return last_opening(slot, cell.ssb_period, 0) + cell.ssb_period
 
 
-@inlined
+@inner
 def _set_review(sim: Sim, index: int) -> None:
     """Set when the cell is next asked: at its alarm, at an SSB, or after twice as long idle."""
     cell, now = sim.cells[index], sim.run.now
@@ -93,7 +93,7 @@ def _may_pause(sim: Sim, cell: Record) -> bool:
     return has_time or sim.interferers.shape[2] > 0
 
 
-@inlined
+@inner
 def _sleep_alarm(sim: Sim, cell: Record, level: int) -> int:
     """Return when a sleep with packets waiting would end, or -1 if the guard bars it.
 
@@ -121,7 +121,7 @@ def _offer_points(sim: Sim, index: int, against_rule: bool) -> None:
             _offer(sim, against_rule).point = number
 
 
-@inlined
+@inner
 def _list_cell_options(sim: Sim, index: int) -> None:
     """Offer each covering point and each safe sleep level; nothing if the present plan stands."""
     run, cell = sim.run, sim.cells[index]
@@ -167,7 +167,7 @@ def _list_cell_options(sim: Sim, index: int) -> None:
     cell.guard_wakes += cell.target != 0 and cell.waiting and run.option_count == awake_options
 
 
-@inlined
+@inner
 def trigger_reselection(sim: Sim, index: int) -> None:
     """This cell will wake: let the users that wait for a sleeping neighbour choose again."""
     cell = sim.cells[index]

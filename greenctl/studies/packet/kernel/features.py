@@ -55,7 +55,7 @@ def _describe_backlog(sim: Sim, cell: Record, others: int, out: Records) -> None
     out[COLUMN.cell_least_sinr] = min(max((math.log10(sinr) + 1) / 6, 0), 1)
 
 
-@inlined
+@inner
 def _describe_cell(sim: Sim, index: int, asking_user: int, out: Records) -> None:
     """Fill in the cell's features, leaving out the user who asks."""
     cell, now = sim.cells[index], sim.run.now

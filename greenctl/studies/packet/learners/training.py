@@ -13,7 +13,13 @@ from greenctl.studies.packet.learners.actor_critic import ActorCritic
 from greenctl.studies.packet.learners.experience import Experience, Player
 from greenctl.studies.packet.learners.torch_setup import diverged
 from greenctl.studies.packet.policies.learned import NetworkPolicy
-from greenctl.studies.packet.policies.price_search import PRICES, measure_slope, meet_limit, merit
+from greenctl.studies.packet.policies.price_search import (
+    NEAR,
+    PRICES,
+    measure_slope,
+    meet_limit,
+    merit,
+)
 from greenctl.studies.packet.policies.rules import Rule
 from greenctl.studies.packet.policies.tuned import (
     FINAL_EFFORT,
@@ -29,6 +35,7 @@ from greenctl.support.progress import Progress
 MOST_CHECKPOINTS, STEPS_PER_CHECKPOINT = 16, 50_000
 DEFAULT_STEPS = 6_000_000
 HORIZON_DEADLINES, HORIZON_DELAYS = 5, 2
+MOST_FINALISTS = 3
 CHECKPOINT_REACH = 0.02
 """Checkpoints within this share of throughput of a limit are compared as if they were at it."""
 
@@ -169,16 +176,26 @@ def _settle(
 ) -> tuple[Trial[NetworkPolicy], Trial[NetworkPolicy]]:
     """Return the first weights and the best checkpoint, each at a price that keeps the limits."""
     slope_w = reward_weight * trials[-1].policy.rule.settings.price * validator.awake.power_w
-    best = min(trials, key=lambda trial: merit(validator, trial, CHECKPOINT_REACH, slope_w))
-    # The guard can still be tightened or loosened, so a checkpoint is judged with its best setting.
+    ranked = sorted(trials, key=lambda trial: merit(validator, trial, CHECKPOINT_REACH, slope_w))
+
+    def guarded(trial: Trial[NetworkPolicy]) -> Trial[NetworkPolicy]:
+        uses_guard = trial.policy.rule.is_guarded or not trial.is_punctual
+        return validator.tune_guard(trial) if uses_guard else trial
+
+    # The guard can still be tightened, so a cheap checkpoint that is late gets another chance.
     cheapest = min(trials, key=lambda trial: trial.rank.cost_w)
-    finalists = [best] if cheapest is best or cheapest.is_punctual else [best, cheapest]
-    finalists = [
-        validator.tune_guard(one) if one.policy.rule.is_guarded or not one.is_punctual else one
-        for one in finalists
-    ]
+    late = [] if cheapest is ranked[0] or cheapest.is_punctual else [guarded(cheapest)]
     if not validator.task.limits.binds_throughput:
-        return untrained, best_of(*finalists)
+        return untrained, best_of(guarded(ranked[0]), *late)
     final = Validator(validator.task, Split.VALIDATION, FINAL_EFFORT)
-    first, *others = (meet_limit(final, final.trial(one.policy)) for one in (untrained, *finalists))
-    return first, best_of(*others)
+
+    def at_limit(trial: Trial[NetworkPolicy]) -> Trial[NetworkPolicy]:
+        return meet_limit(final, final.trial(trial.policy))
+
+    # Whole cells start to sleep at some prices, so one checkpoint may have none near the limit.
+    finalists = [at_limit(trial) for trial in late]
+    for trial in ranked[:MOST_FINALISTS]:
+        finalists.append(at_limit(guarded(trial)))
+        if finalists[-1].is_acceptable and finalists[-1].excess > -NEAR / 4:
+            break
+    return at_limit(untrained), best_of(*finalists)
