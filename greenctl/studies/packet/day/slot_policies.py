@@ -14,6 +14,7 @@ from greenctl.studies.packet.policies.tuned import tune
 from greenctl.studies.packet.policies.validator import Candidate, Task, Trial, Validator, best_of
 from greenctl.studies.packet.simulation.streams import Split
 from greenctl.support.arrays import Flags, Ints
+from greenctl.support.progress import Progress, silent
 
 SEARCH_EFFORT = 0.5
 """A candidate is tried on this share of the packets that a period is evaluated on."""
@@ -109,7 +110,7 @@ class SlotTuning:
         """A period in which no price makes the typical rule keep the limits gets its own search."""
         source, validator = self.source or self, Validator(self.task(period), Split.VALIDATION)
         trial = source._carried(source._typical_rule, validator)
-        return trial if trial.is_acceptable else tune(validator.task)
+        return trial if trial.is_acceptable else self._tune(validator.task, silent)
 
     def priced(self, policy: Tunable, period: int) -> Tunable:
         """Return a policy of the typical period, at the price that keeps this one's limits.
@@ -140,7 +141,12 @@ class SlotTuning:
 
     @cached_property
     def _typical_rule(self) -> Rule:
-        return tune(self._typical_task, self.planner.progress).policy
+        return self._tune(self._typical_task, self.planner.progress).policy
+
+    def _tune(self, task: Task, progress: Progress) -> Trial[Rule]:
+        """Moving users is most of a large search, and carries over only to let cells sleep."""
+        sleeps = (task.initial.sim.cells["level_count"] > 1).any()
+        return tune(task, progress, moves_users=bool(sleeps) or self.planner.is_flat)
 
     def _carried(self, policy: Candidate, validator: Validator) -> Trial[Candidate]:
         """Where the typical period gathered users on few cells, another tries the same cells."""

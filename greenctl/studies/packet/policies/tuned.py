@@ -180,12 +180,12 @@ def shadow_price(trial: Trial[Candidate], price_pct: float) -> float:
     return price_for_halving(price_pct) * measured.power_w / throughput
 
 
-def tune(task: Task, progress: Progress = silent) -> Trial[Rule]:
+def tune(task: Task, progress: Progress = silent, moves_users: bool = True) -> Trial[Rule]:
     """Search over the price of throughput, waits, depths, operating points and association."""
     progress("tuning the rule", 0, "the first run ever also compiles the simulator")
     search = _Search(task)
     stages = (search.try_lighter_levels, search.try_waits, search.try_settings)
-    for done, stage in enumerate((*stages, search.try_associations), 1):
+    for done, stage in enumerate(stages + (search.try_associations,) * moves_users, 1):
         progress("tuning the rule", done / 6, f"saves {search.saving_pct:.1f}%")
         stage()
     validator, best = search.validator, search.best
