@@ -56,7 +56,7 @@ _SITE_NAMES = (
     r"^(site ?(code|no|number|ref)|code site|[eg] ?(node ?b|nb) ?id)$",
 )
 _CELL_NAMES = (r"^((lte|nr) )?cell ?name$", r"^(e ?utran|nr) ?cell ?(fdd|tdd|du|cu)?( ?id)?$")
-_CELL_IDS = (r"^cell$", r"^cell ?id$", r"^(e?cgi|eci|nci)$")
+_CELL_IDS = (r"^cell$", r"^transmitter$", r"^cell ?id$", r"^(e?cgi|eci|nci)$")
 _TILT_PARTS = (r"\bm\W?(tilt|dt)|^m |mech", r"\be\W?(tilt|dt)|^e |elec|\bret\b")
 _OPENCELLID = {
     "radio": ("radio",),

@@ -16,6 +16,7 @@ FARTHEST_SITE_M = 1_000_000
 """Up to here a flat map errs by less than 0.5%."""
 NARROW_HINT = "keep fewer with `where`, or with `origin` and `within_m`"
 _WGS_84 = 4326
+_FARTHEST_NORTHING_M = 20_000_000
 _BEYOND_AREA_DEG = 3
 """Operators use one UTM zone a good way into the next."""
 _NUMBER = r"\d+(?:[.,]\d+)?"
@@ -72,6 +73,8 @@ def positions_m(table: Table, columns: dict[str, list[str]], sites: SiteList) ->
     for name, values, most in ((north_in, north, 90), (east_in, east, 180)):
         if abs(values[row := int(np.argmax(np.abs(values) > most))]) > most:
             cause = f"is above {most}" if values[row] > 0 else f"is below -{most}"
+            if abs(values[row]) > _FARTHEST_NORTHING_M:
+                hint = "if these are millionths of a degree, divide them by 1,000,000"
             raise table.error(row, name, cause, hint)
     origin, everywhere = sites.origin or _middle(north, east), np.ones(len(table))
     bearing, _, distance = pyproj.Geod(ellps="WGS84").inv(

@@ -9,7 +9,12 @@ from greenctl.radio.site_lists.bands import Carrier, RowBand, pick_carrier
 from greenctl.radio.site_lists.columns import CARRIER_KEYS, Columns, open_site_list
 from greenctl.radio.site_lists.grouping import ListedCell, Sites
 from greenctl.radio.site_lists.positions import NARROW_HINT
-from greenctl.radio.site_lists.remarks import Defaults, defaults_taken, what_was_read
+from greenctl.radio.site_lists.remarks import (
+    Defaults,
+    defaults_taken,
+    out_of_service,
+    what_was_read,
+)
 from greenctl.radio.site_lists.rows import Row, read_rows
 from greenctl.scenario import limits
 from greenctl.scenario.models.layout import SiteList
@@ -53,6 +58,7 @@ def _read_once(settings: str, stamps: Stamps, request: Request) -> Reading:
     table, columns, sample = open_site_list(sites)
     source, hint = str(table.path), "delete rows that do not belong, or choose rows with `where`"
     warnings = [Problem("site-list-rows", _FILE, text, hint, "warning") for text in table.doubts]
+    warnings += out_of_service(sample, columns, sites)
     rows: Iterable[Row] = read_rows(table, columns, sites)
     picked: dict[RowBand, Carrier | None] = {}
     if headers := [*columns.get("earfcn", ()), *columns.get("band", ())]:

@@ -1,6 +1,7 @@
 """Telling the user which columns of a site list were taken, and which defaults stand in."""
 
-from collections.abc import Iterable
+import re
+from collections.abc import Iterable, Iterator
 from itertools import chain
 from typing import NamedTuple
 
@@ -11,7 +12,7 @@ from greenctl.radio.site_lists.grouping import ListedCell
 from greenctl.scenario.models.layout import SiteList
 from greenctl.support.problems import Problem
 from greenctl.support.wording import counted, listed, quoted
-from greenctl.tables.choice import unused_columns
+from greenctl.tables.choice import unused_columns, words
 from greenctl.tables.errors import TableError
 from greenctl.tables.table import Table
 
@@ -29,6 +30,12 @@ _CONTENTS = {
     "rat": "technologies",
     "opencellid id": "OpenCelliD's cell ids",
 }
+_FLAG = r"\b(active|enabled|on ?air|in service)\b"
+_STATE = rf"\b(status|state)\b|{_FLAG}"
+_NOT_ON_AIR = (
+    r"\b(plan|propos|dismantl|decom|remov|cancel|inactiv|deactiv|disabl|locked\b|not\b|off\b)"
+)
+_NO = r"|^(false|no|n|0)$"
 
 
 class Defaults(NamedTuple):
@@ -85,6 +92,25 @@ def defaults_taken(
         "under the cell's `antenna`"
     )
     return notes, [Problem("site-list-defaults", ("layout", "site_list"), message, hint, "warning")]
+
+
+def out_of_service(table: Table, columns: Columns, sites: SiteList) -> Iterator[Problem]:
+    """Warn of rows that a column marks as not on the air, unless `where` chooses by it."""
+    for name in unused_columns(table, chain(*columns.values(), sites.where)):
+        if not re.search(_STATE, words(name)):
+            continue
+        try:
+            states = set(table.texts(name)) - {""}
+        except TableError:
+            continue
+        marks = _NOT_ON_AIR + (_NO if re.search(_FLAG, words(name)) else "")
+        if off := sorted(state for state in states if re.search(marks, state.lower())):
+            message = (
+                f"{table.path} has rows with {listed(off)} under {quoted(name)},"
+                " and they count as cells on the air"
+            )
+            hint = f"keep only the others with `where`, or delete the column {quoted(name)}"
+            yield Problem("site-list-rows", ("layout", "site_list"), message, hint, "warning")
 
 
 def _joined(clauses: Iterable[str]) -> str:

@@ -28,6 +28,7 @@ _M_PER_FOOT = 0.3048
 _CELLS_PER_ENODEB = 256
 _DEGREES = r"(?i)\s*(°|º|deg(rees)?)\s*$"
 _BETWEEN_NUMBERS = r"(?<=[\d°])(?:\s*[/;|]\s*|, )(?=-?\d)"
+_TENTHS = r"(?i)(?<!\d)0[.,]1(?!\d)|1/10|tenth"
 _OMNI = r"(?i)^\s*(omni\w*|nd)\s*$"
 _LENGTH = r"(?i)\s*(m|ft|feet)\s*$"
 
@@ -155,17 +156,26 @@ def _tilts(table: Table, columns: Columns, sites: SiteList) -> Floats:
     """Return the sum of a row's tilts. It is missing only if all of them are."""
     if "tilt_deg" not in columns:
         return np.full(len(table), np.nan)
-    parts = np.array([table.without(n, _DEGREES).numbers(n, False) for n in columns["tilt_deg"]])
+    parts = np.array([_tilt_part(table, name) for name in columns["tilt_deg"]])
     tilt = np.where(np.isnan(parts).all(axis=0), np.nan, np.nansum(parts, axis=0))
     given = np.abs(tilt[np.abs(tilt) > 0])
     if sites.columns.tilt_deg is None and 2 * (given > _STEEPEST_USUAL_DEG).sum() > len(given):
         message = f"{table.path} has tilts of up to {given.max():g} degrees"
-        hint = "divide tenths of a degree by 10; if these are right, name `columns.tilt_deg`"
+        hint = "for tenths, end the header in `(0.1 deg)`; for degrees, name `columns.tilt_deg`"
+        raise TableError(message, hint)
+    if sites.columns.tilt_deg is None and 2 * (tilt < 0).sum() > len(given):
+        message = f"most tilts in {table.path} are negative, which points the antennas upward"
+        hint = "write downtilts as positive angles; if they do point up, name `columns.tilt_deg`"
         raise TableError(message, hint)
     if (wrong := np.abs(tilt) > 90).any():
         name = columns["tilt_deg"][int(np.nanargmax(np.abs(parts[:, wrong.argmax()])))]
         raise table.error(int(wrong.argmax()), name, "makes a tilt of more than 90 degrees")
     return tilt
+
+
+def _tilt_part(table: Table, name: str) -> Floats:
+    tilt = table.without(name, _DEGREES).numbers(name, False)
+    return tilt / 10 if re.search(_TENTHS, f"{name} {table.unit(name)}") else tilt
 
 
 def _opencellid_sites(table: Table, columns: Columns, position: Floats) -> tuple[list[str], Floats]:

@@ -232,3 +232,34 @@ def test_opencellid_cells_are_one_site_only_where_their_ids_say_so(scenario_of, 
     text = f"radio,mcc,{ids},lon,lat\n" + "".join(f"{r},11.{n},48\n" for n, r in enumerate(rows))
     names = [cell.name for cell in cells_of(scenario_of(text, sectors=1))]
     assert names == ["1-1-enb1", "1-1-801-5", "1-1-802-5"]
+
+
+def two_sites(headers, first, second):
+    return f"Site,Lat,Lon,Azimuth,{headers}\nA,48.1,11.5,0,{first}\nB,48.11,11.5,90,{second}\n"
+
+
+@pytest.mark.parametrize(
+    ("header", "on", "off"),
+    [
+        ("Site Status", "On Air", "Dismantled"),
+        ("Active", "True", "False"),
+        ("State", "Up", "Planned"),
+    ],
+)
+def test_rows_that_are_not_on_the_air_are_pointed_out(scenario_of, header, on, off):
+    text = two_sites(header, on, off)
+    assert f"`{off}` under `{header}`" in warned(scenario_of(text))
+    assert "on the air" not in warned(scenario_of(text, where={header: on}))
+    assert "on the air" not in warned(scenario_of(two_sites(header, on, on)))
+
+
+def test_tilts_in_tenths_are_converted(scenario_of):
+    scenario = scenario_of(two_sites("M-Tilt,RET (0.1 deg)", "2,40", "0,15"))
+    assert [cell.sector.tilt_deg for cell in cells_of(scenario)] == [6, 1.5]
+
+
+def test_antennas_do_not_point_upward_in_silence(scenario_of):
+    text = two_sites("Tilt", -6, -4)
+    with pytest.raises(ProblemsFound, match="upward"):
+        cells_of(scenario_of(text))
+    assert len(cells_of(scenario_of(text, columns={"tilt_deg": "Tilt"}))) == 2
