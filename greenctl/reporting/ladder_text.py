@@ -7,7 +7,7 @@ from rich.text import Text
 
 from greenctl.reporting.console import FAINT, plain, table
 from greenctl.reporting.ladder_report import CarrierView, LadderView, TableStateView
-from greenctl.support.wording import counted
+from greenctl.support.wording import counted, few
 
 MOST_LADDERS = 12
 MOST_NAMES = 6
@@ -33,9 +33,7 @@ def render(views: Sequence[LadderView]) -> RenderableType:
 
 
 def _heading(view: LadderView) -> Text:
-    names = ", ".join(view.cells[:MOST_NAMES])
-    if len(view.cells) > MOST_NAMES:
-        names += f" and {len(view.cells) - MOST_NAMES:,} more"
+    names = few(view.cells, MOST_NAMES)
     return Text.assemble(plain(names, "bold"), plain(f"  {_carrier(view.carrier)}"))
 
 

@@ -2,7 +2,7 @@
 
 import re
 from bisect import bisect
-from collections.abc import Collection, Iterable
+from collections.abc import Callable, Collection, Iterable
 from difflib import get_close_matches
 from itertools import islice
 
@@ -29,11 +29,20 @@ def quoted(text: object) -> str:
     return f"`{whole}`" if len(whole) <= _LONGEST_QUOTE else f"`{whole[:_LONGEST_QUOTE]}...`"
 
 
+def few(names: Collection[object], most: int = 3, shown: Callable[[object], str] = str) -> str:
+    """Return the first names, and how many more there are. One more is named, not counted."""
+    most = how_many_named(len(names), most)
+    more = f" and {len(names) - most:,} more" if len(names) > most else ""
+    return ", ".join(map(shown, islice(names, most))) + more
+
+
+def how_many_named(count: int, most: int) -> int:
+    return most + (count == most + 1)
+
+
 def listed(names: Collection[object]) -> str:
-    """Return the first few names, and how many more there are."""
-    most = _MOST_LISTED + (len(names) == _MOST_LISTED + 1)
-    more = f" and {len(names) - most} more" if len(names) > most else ""
-    return ", ".join(map(quoted, islice(names, most))) + more
+    """Return the first few names in quotes, and how many more there are."""
+    return few(names, _MOST_LISTED, quoted)
 
 
 def counted(count: int, noun: str) -> str:

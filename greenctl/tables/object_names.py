@@ -23,6 +23,12 @@ def is_cell(one: MeasuredObject) -> bool:
     return _CELL_CLASS.search(kind) is not None and not kind.lower().startswith("external")
 
 
+def own_name(text: str) -> str:
+    """Return the cell's name in a text such as `Local Cell ID=1, Cell Name=Oak1`, or the text."""
+    named = _NAMED_CELL.search(text)
+    return named[2].strip() if named else text
+
+
 def station_name(one: MeasuredObject) -> str:
     """Return the managed element's own name. Many are numbered 1, within a named MeContext."""
     parts = {kind.lower(): name for kind, name in _parts(f"{one.element},{one.name}")}

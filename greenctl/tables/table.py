@@ -84,8 +84,11 @@ class Table:
         return values
 
     def has_percent_signs(self, name: str) -> bool:
+        return self.has_text(name, "%")
+
+    def has_text(self, name: str, pattern: str) -> bool:
         column = self._column(name)
-        return column.dtype == pl.String and column.str.contains("%", literal=True).any()
+        return column.dtype == pl.String and column.str.contains(pattern).any()
 
     def texts(self, name: str, required: bool = False) -> list[str]:
         """Return a column's text, trimmed and in Unicode's composed form."""

@@ -29,6 +29,15 @@ def minutes_of_day(hours: str) -> tuple[int, int] | None:
     return (start, end) if start != end and start < 1440 and end <= 1440 else None
 
 
+class Pivot(Section):
+    """The two columns of a table that has a row for each counter."""
+
+    name: Name
+    """The column that says which counter a row gives."""
+    value: Name
+    """The column of the counters' values."""
+
+
 class Export(Section):
     """What every table of periods states."""
 
@@ -47,6 +56,8 @@ class Export(Section):
     """The text encoding, where it is not UTF-8, UTF-16 or Windows-1252."""
     column_aliases: dict[Name, Names] = {}
     """For a name under `columns`, what the files that lack it call that column."""
+    pivot: Pivot | None = None
+    """For a table with a row for each counter. `columns` may then name its counters."""
 
 
 class CounterColumns(Section):
@@ -72,6 +83,8 @@ class CounterColumns(Section):
     """The cell's entry under `bands`, by its name or its 3GPP band."""
     availability: Name | None = None
     """How much of the period the cell was in service. At 0 it was off, whatever `blank` says."""
+    downtime: Names | None = None
+    """How much of the period it was out of service: a duration or a share. A list is added up."""
     uplink_load: Name | None = None
     """Uplink PRB usage, as a fraction or in percent. It must fit on covering cells too."""
     uplink_available: Name | None = None
@@ -191,6 +204,8 @@ class EnergyColumns(Section):
     """The period's time, or its parts: a date and a time, or a date, hour and minute."""
     station: Names | None = None
     """The metered station, as in `counters.columns.station`. Without that key, the cell."""
+    meter: Names | None = None
+    """What tells a station's meters apart, such as its radio units. Their readings are added up."""
     energy: Name
     """The reading."""
 

@@ -9,6 +9,7 @@ from greenctl.study import (
     VERIFY,
     Charts,
     Check,
+    Description,
     Runner,
     SnapshotPlan,
     Study,
@@ -46,6 +47,11 @@ class CountersStudy(Study):
         from greenctl.studies.counters.checks import check
 
         yield check
+
+    def describe(self, scenario: Scenario) -> Description:
+        from greenctl.studies.counters.description import describe
+
+        return describe(scenario)
 
     def runner(self) -> Runner:
         from greenctl.studies.counters import runner

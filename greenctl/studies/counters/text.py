@@ -10,7 +10,7 @@ from greenctl.reporting.amounts import percent
 from greenctl.reporting.console import BAD, CAUTION, FAINT, GOOD, plain, table
 from greenctl.reporting.verdicts import Standing, better_baseline
 from greenctl.studies.counters.report import CounterBaseline, CounterReport
-from greenctl.support.wording import counted
+from greenctl.support.wording import counted, few, how_many_named
 
 _MOST_NAMED = 4
 _LEAST_PCT = 0.05
@@ -73,6 +73,8 @@ def _verdict(report: CounterReport) -> Iterator[Text]:
 
 def _losses(report: CounterReport) -> Iterator[Text]:
     if (users := report.users) is None:
+        if report.energy.saving_pct >= _LEAST_PCT:
+            yield plain("What users lose in speed is not known without a throughput column.")
         return
     said = (
         f"While the plan saves, users of the {counted(users.cells, 'cell')} that it loads or turns"
@@ -87,7 +89,8 @@ def _losses(report: CounterReport) -> Iterator[Text]:
 
 def _harms(report: CounterReport) -> Iterator[Text]:
     harmful = report.existing.harmful if report.existing else {}
-    for name, harm in islice(harmful.items(), _MOST_NAMED):
+    named = how_many_named(len(harmful), _MOST_NAMED)
+    for name, harm in islice(harmful.items(), named):
         remedy = "The plan keeps it on then." if report.plan else ""
         yield plain(
             f"Harm: the {harm.kind} of {name} at {', '.join(harm.hours)} loads"
@@ -96,8 +99,8 @@ def _harms(report: CounterReport) -> Iterator[Text]:
             + (remedy if harm.kind == "shutdown" else "Switch that mode off then."),
             BAD,
         )
-    if len(harmful) > _MOST_NAMED:
-        yield plain(f"Harm: {len(harmful) - _MOST_NAMED} more, under `existing` in JSON", BAD)
+    if len(harmful) > named:
+        yield plain(f"Harm: {len(harmful) - named} more, under `existing` in JSON", BAD)
 
 
 def _amounts(
@@ -154,15 +157,22 @@ def _findings(report: CounterReport) -> Iterator[Text]:
         extent = f" ({within.low:,.0f} to {within.high:,.0f} kWh {basis})" if within else ""
         yield plain(f"A year of such days saves {saved}{extent}.")
     if (existing := report.existing) and existing.saving_pct:
-        kept = f" The plan keeps the routine of {_some(existing.kept)}." if existing.kept else ""
+        kept = (
+            f" The plan keeps the routine of {few(existing.kept, _MOST_NAMED)}."
+            if existing.kept
+            else ""
+        )
         yield plain(f"Shutdowns in the export already save {existing.saving_pct:.1f}%.{kept}")
     if report.off_all_day:
-        yield plain(f"Could stay off all day, and does in windows.csv: {_some(report.off_all_day)}")
+        yield plain(
+            "Could stay off all day, and does in windows.csv: "
+            + few(report.off_all_day, _MOST_NAMED)
+        )
     by_reason: dict[str, list[str]] = {}
     for name, reason in (report.kept_on or {}).items():
         by_reason.setdefault(reason, []).append(name)
     for reason, names in islice(by_reason.items(), _MOST_NAMED):
-        yield plain(f"Kept on: {_some(names)} ({reason})")
+        yield plain(f"Kept on: {few(names, _MOST_NAMED)} ({reason})")
     if (users := report.users) and users.beyond_seen_pct:
         yield plain(
             f"Throughput is extrapolated in {percent(users.beyond_seen_pct)} of the periods that"
@@ -178,16 +188,12 @@ def _findings(report: CounterReport) -> Iterator[Text]:
     if (changes := report.changes) is not None:
         cells = counted(len({change.cell for change in changes}), "cell")
         yield plain(f"Since the last plan: {f'{cells} changed' if changes else 'no change'}")
-        for change in changes[:_MOST_NAMED]:
+        named = how_many_named(len(changes), _MOST_NAMED)
+        for change in changes[:named]:
             before, now = (", ".join(each) or "always on" for each in (change.before, change.now))
             yield plain(f"  {change.cell}, {change.days} days: {before} -> {now}")
-        if len(changes) > _MOST_NAMED:
-            yield plain(f"  and {len(changes) - _MOST_NAMED} more in changes.csv")
-
-
-def _some(names: list[str]) -> str:
-    more = f" and {len(names) - _MOST_NAMED} more" if len(names) > _MOST_NAMED else ""
-    return ", ".join(names[:_MOST_NAMED]) + more
+        if len(changes) > named:
+            yield plain(f"  and {len(changes) - named} more in changes.csv")
 
 
 def _details(report: CounterReport) -> Iterator[Text]:

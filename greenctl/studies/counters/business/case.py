@@ -11,10 +11,10 @@ from greenctl.reporting.briefing import Amount, Briefing
 from greenctl.reporting.saved_run import SavedRun
 from greenctl.scenario.models.scenario import Scenario
 from greenctl.studies.counters.business import sheets
-from greenctl.studies.counters.business.words import few, tariff_words
+from greenctl.studies.counters.business.words import tariff_words
 from greenctl.studies.counters.planning.windows import WINDOWS, Window, read_windows
 from greenctl.studies.counters.report import CounterReport
-from greenctl.support.wording import counted
+from greenctl.support.wording import counted, few
 
 _LEAST_SAVING_PCT = 0.05
 _HOW = {

@@ -1,14 +1,8 @@
 """Phrases for readers who decide."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 from greenctl.scenario.models.tariff import Tariff
-
-
-def few(names: Sequence[str], most: int = 3) -> str:
-    """Return the first names as plain text, and how many more there are."""
-    most += len(names) == most + 1
-    return ", ".join(names[:most]) + (f" and {len(names) - most:,} more" if names[most:] else "")
 
 
 def tariff_words(tariff: Tariff | None, currency: str | None) -> Iterator[str]:

@@ -11,7 +11,6 @@ from threadpoolctl import threadpool_limits
 from greenctl.scenario.diagnostics import located_in
 from greenctl.scenario.loader import tree_of
 from greenctl.scenario.models.scenario import Scenario
-from greenctl.studies.counters.business.words import few
 from greenctl.studies.counters.calibration import fit as model
 from greenctl.studies.counters.calibration.coefficients import (
     Coefficients,
@@ -24,7 +23,7 @@ from greenctl.studies.counters.calibration.saved import calibrated_yaml, saved_r
 from greenctl.studies.counters.planning.fleet import Fleet, compile_fleet
 from greenctl.support.problems import InputError, Problem, ProblemsFound
 from greenctl.support.saving import write_folder
-from greenctl.support.wording import counted, listed
+from greenctl.support.wording import counted, few, listed
 from greenctl.tables.write import csv_bytes
 
 YAML_FILE = "calibrated.yaml"

@@ -4,11 +4,10 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from greenctl.studies.counters.business.words import few
 from greenctl.studies.counters.calibration import fit as model
 from greenctl.studies.counters.calibration.report import Estimate, RadioFit
 from greenctl.studies.counters.planning.fleet import Fleet
-from greenctl.support.wording import quoted
+from greenctl.support.wording import few, quoted
 
 _WIDEST_INTERVAL = 0.25
 """A coefficient is determined if its 95% interval is within this share of the radio's power."""

@@ -1,21 +1,26 @@
 """Measured energy by station, on the periods of the counters."""
 
+import re
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 from numpy.typing import NDArray
 
 from greenctl.scenario.models.counters import MeasuredEnergy, names_in
 from greenctl.studies.counters.ingest.clock import HOUR_S, step_text
-from greenctl.studies.counters.ingest.grid import averaged, known_mean, to_grid
+from greenctl.studies.counters.ingest.grid import SHARED_NAME, Grid, averaged, known_mean, to_grid
 from greenctl.studies.counters.ingest.loads import amounts, falling_share
-from greenctl.studies.counters.ingest.rows import Layout, blamed_on, marks_ends, read_rows
+from greenctl.studies.counters.ingest.rows import Layout, Rows, blamed_on, marks_ends, read_rows
 from greenctl.studies.counters.planning.fleet import Fleet
 from greenctl.support.problems import Problem, ProblemsFound
 from greenctl.support.wording import listed, quoted
 from greenctl.tables.errors import TableError
+from greenctl.tables.table import Table
 
 ENERGY_ELSEWHEN = "energy-dates"
+_UNIT = r"(k?wh?)\s*$"
+_CONVERTIBLE = ({"wh": 1, "kwh": 1000}, {"w": 1, "kw": 1000})
 _REGISTER_FALLS = 0.1
 """A running total falls only when it is reset. Energy per period falls about half of the time."""
 _FAR_OFF, _OFF, _NEAR = 10, 3, 1.5
@@ -54,13 +59,13 @@ def _read(fleet: Fleet, energy: MeasuredEnergy) -> Meters:
     columns, clock, zone = energy.columns, fleet.readings.clock, fleet.counters.timezone
     layout = Layout(
         names_in(columns.time),
-        names_in(columns.station),
-        {columns.energy: amounts},
+        [*names_in(columns.station), *names_in(columns.meter)],
+        {columns.energy: partial(_readings, unit=energy.unit)},
+        {"station": names_in(columns.station)} if columns.station and columns.meter else {},
         precision=np.float64,
     )
     rows = read_rows(energy, layout, zone)
-    # A running total says by `cumulative` when it was read.
-    grid = to_grid(rows, zone, not energy.cumulative and marks_ends(energy, layout.time, rows))
+    grid = _grid(rows, energy, zone)
     if grid.clock.zoned != clock.zoned:
         message = "only one of the counters and the energy gives its times with an offset from UTC"
         raise TableError(message, "state `counters.timezone`")
@@ -86,29 +91,71 @@ def _read(fleet: Fleet, energy: MeasuredEnergy) -> Meters:
         raise TableError(message, "`calibrate` needs both for the same days", ENERGY_ELSEWHEN)
     power = np.where(inside, power[:, own.clip(0, grid.clock.periods - 1)], np.float32(np.nan))
 
+    metered = rows.names
+    if columns.meter:
+        metered, power = _by_station(rows, power)
     stations = [fleet.readings.stations.get(name, name) for name in fleet.readings.names]
-    if not columns.station and len(rows.names) == 1:
-        stations = rows.names * len(stations)  # One meter for everything.
-    stations = _spelled_as(rows.names, stations)
+    if not columns.station and len(metered) == 1:
+        stations = metered * len(stations)  # One meter for everything.
+    stations = _spelled_as(metered, stations)
     with_cells = set(stations)
-    matched = [number for number, name in enumerate(rows.names) if name in with_cells]
+    matched = [number for number, name in enumerate(metered) if name in with_cells]
     if not matched:
-        message = f"none of the stations {listed(rows.names[:3])} is in the counters"
+        message = f"none of the stations {listed(metered[:3])} is in the counters"
         hint = f"they have {listed(sorted(with_cells)[:3])}; see `counters.columns.station`"
         raise TableError(message, hint)
-    index = {rows.names[number]: place for place, number in enumerate(matched)}
+    index = {metered[number]: place for place, number in enumerate(matched)}
     meters = Meters(
         names=list(index),
         of_cell=np.array([index.get(station, -1) for station in stations]),
         power=averaged(power[matched], period_s // step_s),
         first=first,
         factor=factor,
-        unmatched=[name for name in rows.names if name not in with_cells],
+        unmatched=[name for name in metered if name not in with_cells],
         warnings=[note.problem(("measured_energy", "file")) for note in rows.warnings],
     )
     if energy.unit != "relative":
         _check_unit(fleet, meters, energy.unit, watts)
     return meters
+
+
+def _readings(table: Table, column: str, unit: str) -> NDArray[np.float64]:
+    """Read the column in `unit`. A value may state a unit of its own, as `0.5 kWh` does."""
+    factors = next((each for each in _CONVERTIBLE if unit in each), None)
+    if factors is None or not table.has_text(column, rf"(?i)\d\s*{_UNIT}"):
+        return amounts(table, column)
+    values = amounts(table.without(column, f"(?i){_UNIT}"), column)
+    for row, text in enumerate(table.texts(column)):
+        if own := re.search(f"(?i){_UNIT}", text):
+            if own[1].lower() not in factors:
+                hint = "state `unit: w` for mean power, and `wh` or `kwh` for energy"
+                raise table.error(row, column, f"cannot be converted to `unit: {unit}`", hint)
+            values[row] *= factors[own[1].lower()] / factors[unit]
+    return values
+
+
+def _grid(rows: Rows, energy: MeasuredEnergy, zone: str | None) -> Grid:
+    # A running total says by `cumulative` when it was read.
+    ends = not energy.cumulative and marks_ends(energy, names_in(energy.columns.time), rows)
+    try:
+        return to_grid(rows, zone, ends)
+    except TableError as error:
+        if error.code != SHARED_NAME:
+            raise
+        hint = (
+            "if a station has several meters, name the column that tells them apart as"
+            " `columns.meter`; if the hour has a column of its own, list both under `columns.time`"
+        )
+        raise TableError(error.message, hint, error.code) from None
+
+
+def _by_station(rows: Rows, power: NDArray) -> tuple[list[str], NDArray]:
+    """Add up each station's meters. A period in which one of them has no reading has none."""
+    stations = rows.attributes.get("station", {})
+    names, station = np.unique([stations.get(n, "all") for n in rows.names], return_inverse=True)
+    total = np.zeros((len(names), power.shape[1]))
+    np.add.at(total, station, power)
+    return names.tolist(), total
 
 
 def _spelled_as(metered: list[str], stations: list[str]) -> list[str]:

@@ -6,9 +6,8 @@ from rich.console import Group, RenderableType
 from rich.text import Text
 
 from greenctl.reporting.console import BAD, CAUTION, FAINT, plain, table
-from greenctl.studies.counters.business.words import few
 from greenctl.studies.counters.calibration.report import Calibration, CalibrationReport, Estimate
-from greenctl.support.wording import counted
+from greenctl.support.wording import counted, few
 
 _MOST_RADIOS = 6
 _KEYS = ("active_w", "idle_w", "off_w")

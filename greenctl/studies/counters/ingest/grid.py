@@ -20,7 +20,7 @@ from greenctl.tables.errors import TableError
 
 MAX_CELL_PERIODS = 100_000_000
 MAX_PERIODS = 3_000_000
-MIXED_STEPS = "mixed-steps"
+MIXED_STEPS, SHARED_NAME = "mixed-steps", "shared-name"
 _SAMPLED_ROWS = 500_000
 _LATE_SHARE = 0.1
 """How far from its period's start a time may be, as a share of the step."""
@@ -190,6 +190,7 @@ def _conflicts(
             " so several share this name",
             "under `columns`, list all that tell them apart, as in `cell: [Site, Cell]` or"
             " `time: [Date, Hour, Minute]`",
+            SHARED_NAME,
         )
     return len(differing)
 

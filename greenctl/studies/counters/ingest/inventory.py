@@ -15,6 +15,7 @@ from greenctl.studies.counters.ingest.assumed import Assumed, assumed_values
 from greenctl.studies.counters.ingest.inventory_table import (
     NO_SLEEP_TABLE,
     InventoryRows,
+    Spellings,
     read_inventory,
 )
 from greenctl.studies.counters.ingest.readings import Readings
@@ -163,6 +164,9 @@ def _band_entries(scenario: Scenario) -> dict[str, str]:
 
 def _overlaid(scenario: Scenario, default: dict[str, Any], own: dict[str, str]) -> dict[str, Any]:
     values = default | own
+    for key, defined in (("radio", scenario.radios), ("sleep_table", scenario.sleep_tables)):
+        if key in own:
+            values[key] = Spellings(defined)(own[key])
     if "layers" in own:
         values["layers"] = int(own["layers"])
     if own.get("sleep_table") == NO_SLEEP_TABLE and NO_SLEEP_TABLE not in scenario.sleep_tables:
@@ -217,10 +221,11 @@ def _with_covers(
     if counters.covered_by:
         _check_sectors(in_sector, sites)
     covered = {}
+    spelled = Spellings({*cells, *scenario.bands})
     for name, cell in cells.items():
         is_listed = name in scenario.cells
         if table and not is_listed and "covered_by" in table.values.get(name, ()):
-            covers = _named_covers(table, name, cells, sectors.get(name, ""), in_sector)
+            covers = _named_covers(table, name, cells, sectors.get(name, ""), in_sector, spelled)
         elif cell.covered_by or (is_listed and "covered_by" in cell.model_fields_set):
             covers = cell.covered_by
         else:
@@ -249,11 +254,17 @@ def _check_sectors(in_sector: BySector, sites: Mapping[str, str]) -> None:
 
 
 def _named_covers(
-    table: InventoryRows, name: str, known: Collection[str], sector: str, in_sector: BySector
+    table: InventoryRows,
+    name: str,
+    known: Collection[str],
+    sector: str,
+    in_sector: BySector,
+    spelled: Spellings,
 ) -> list[str]:
     text = table.values[name]["covered_by"]
     covers: list[str] = []
-    for part in filter(None, [text] if text in known else _SEPARATOR.split(text)):
+    parts = [text] if spelled(text) in known else _SEPARATOR.split(text)
+    for part in map(spelled, filter(None, parts)):
         found = [part] if part in known else in_sector.get((sector, part))
         if not found:
             cause = "names neither a cell of the export nor a band in this cell's sector"

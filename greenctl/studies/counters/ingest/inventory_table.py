@@ -1,6 +1,6 @@
 """The inventory: a table with a row for each cell."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -18,6 +18,8 @@ from greenctl.tables.table import Table
 MAX_LAYERS = 64
 NO_SLEEP_TABLE = "none"
 _KEYS = tuple(InventoryColumns.model_fields)
+_ANTENNAS = r"(?i)\s*(tx?\s*(\d+\s*rx?)?|x\s*\d+)\s*$"
+"""What follows the transmitters in `4T4R` and `4x4`."""
 _HARDWARE = ("band", "radio", "layers")
 
 
@@ -52,13 +54,13 @@ def read_inventory(
     found = {key: names_in(table.find(*spellings[key])) for key in _KEYS if key not in mapped}
     columns = mapped | {key: names for key, names in found.items() if names}
     warnings = notes_on(table) + _unused_columns(table, columns, is_mapped)
-    row_of, unknown = _rows_by_cell(table, columns["cell"], known, is_mapped)
+    texts = {key: _texts(table, key, columns[key], defined) for key in columns if key != "cell"}
+    row_of, unknown = _rows_by_cell(table, columns["cell"], known, is_mapped, list(texts.values()))
     if unknown:
         message = f"the export lacks {counted(len(unknown), 'cell')} of the inventory"
         warnings.append(
             Note("cell-without-rows", f"{message}: {listed(unknown)}", "they are left out")
         )
-    texts = {key: _texts(table, key, columns[key], defined) for key in columns if key != "cell"}
     values = {
         name: {key: column[row] for key, column in texts.items() if column[row]}
         for name, row in row_of.items()
@@ -68,7 +70,7 @@ def read_inventory(
 
 def _texts(table: Table, key: str, columns: list[str], defined: Collection[str]) -> list[str]:
     if key == "layers":
-        layers = table.numbers(
+        layers = table.without(columns[0], _ANTENNAS).numbers(
             columns[0], required=False, whole=True, minimum=1, maximum=MAX_LAYERS
         )
         return ["" if np.isnan(count) else f"{count:.0f}" for count in layers]
@@ -99,23 +101,23 @@ def _unused_columns(table: Table, columns: dict[str, list[str]], is_mapped: bool
 
 
 def _rows_by_cell(
-    table: Table, columns: list[str], known: Collection[str], may_have_more: bool
+    table: Table,
+    columns: list[str],
+    known: Collection[str],
+    may_have_more: bool,
+    texts: list[list[str]],
 ) -> tuple[dict[str, int], list[str]]:
     """Return the row of each known cell, and the names of the others."""
-    # A spreadsheet that saves the inventory turns 007 into 7.
-    unpadded: dict[str, list[str]] = {}
-    for name in known:
-        unpadded.setdefault(_unpadded(name), []).append(name)
+    spelled = Spellings(known)
     rows: dict[str, int] = {}
     unknown = []
     parts = (table.texts(column, required=True) for column in columns)
-    for row, name in enumerate(map("/".join, zip(*parts, strict=True))):
-        if name not in known and len(alike := unpadded.get(_unpadded(name), [])) == 1:
-            name = alike[0]
-        if name in rows:
-            raise table.error(row, columns[-1], f"is also in row {table.row_number(rows[name])}")
+    for row, name in enumerate(map(spelled, map("/".join, zip(*parts, strict=True)))):
+        if name in rows and any(column[row] != column[rows[name]] for column in texts):
+            cause = f"is also in row {table.row_number(rows[name])}, with other values"
+            raise table.error(row, columns[-1], cause)
         if name in known:
-            rows[name] = row
+            rows.setdefault(name, row)
         else:
             unknown.append((row, name))
     if unknown and not (may_have_more and rows):
@@ -124,5 +126,21 @@ def _rows_by_cell(
     return rows, [name for _, name in unknown]
 
 
-def _unpadded(name: str) -> str:
-    return "/".join(p.lstrip("0") or "0" if p.isdecimal() else p for p in name.split("/"))
+def _plain(name: str) -> str:
+    """A spreadsheet turns 007 into 7, and another system may write names in another case."""
+    parts = name.casefold().split("/")
+    return "/".join(p.lstrip("0") or "0" if p.isdecimal() else p for p in parts)
+
+
+class Spellings:
+    """Finds the one of some names that a text stands for."""
+
+    def __init__(self, names: Iterable[str]) -> None:
+        self._alike: dict[str, list[str]] = {}
+        for name in names:
+            self._alike.setdefault(_plain(name), []).append(name)
+
+    def __call__(self, text: str) -> str:
+        """Return the text itself if it stands for none of them, or for several."""
+        alike = self._alike.get(_plain(text), [])
+        return alike[0] if len(alike) == 1 else text

@@ -19,6 +19,8 @@ _MBPS_PER = {"": 1e-6, "k": 1e-3, "m": 1, "g": 1e3}
 _MOST_USUAL_MBPS = 3000
 _IN_KBPS = re.compile(r"(?i)DRB\.(UE|IP)Thp")
 """As TS 28.552 clause 5.1.1.3 and TS 32.425 clause 4.4.6 define them."""
+_USUALLY_KBPS = re.compile(r"(?i)\bIP[ _](sched[ _])?thp")
+"""Nokia's reports give these in kbit/s without saying so."""
 _AROUND_A_SETTING = r"(?i)\s*(mhz|m|[tx]x?\d*(rx?)?)$|^[a-z_][a-z_ ]+"
 
 
@@ -52,6 +54,26 @@ class MeasureReader:
             raise self.refusal(f"reaches {top:g}, more than a whole period", "give it in percent")
         return np.minimum(values / np.float32(whole), 1)
 
+    def share_of_downtime(
+        self, values: NDArray[np.float32], step_s: int, in_use: NDArray[np.bool_]
+    ) -> NDArray[np.float32]:
+        """Return time out of service as a share. Its highest value need not be a whole period.
+
+        Without a unit it is in seconds, unless cells carry no load where another unit is full.
+        """
+        if _PERCENT.search(self._label) or _TIME_UNIT.search(self._label):
+            return self.share_of_time(values, step_s)
+        top = _top(values)
+        for whole in (1, step_s / 60, 100):
+            full = values >= whole
+            is_whole = top <= whole * ROUNDING and 2 * (full & in_use).sum() < full.sum()
+            if is_whole or (top <= whole * ROUNDING and full.mean() > 0.5):
+                return np.minimum(values / np.float32(whole), 1)
+        if top > step_s * ROUNDING:
+            hint = "put its unit in the header, as in `Downtime (ms)`"
+            raise self.refusal(f"reaches {top:g}, more than the seconds of a period", hint)
+        return np.minimum(values / np.float32(step_s), 1)
+
     def share_of_capacity(
         self, values: NDArray[np.float32], counts_prbs: bool
     ) -> NDArray[np.float32]:
@@ -68,8 +90,10 @@ class MeasureReader:
         factor = _MBPS_PER[unit[1].lower()] if unit else 1
         if unit and (unit[2] in ("Bps", "B/s") or unit[2].lower().startswith("byte")):
             factor *= 8
+        if not unit and _USUALLY_KBPS.search(self._label) and _are_too_fast(values):
+            factor = _MBPS_PER["k"]
         rates = np.where(values > 0, values * np.float32(factor), np.float32(np.nan))
-        if (rates > _MOST_USUAL_MBPS).sum() > 0.5 * (rates > 0).sum():
+        if _are_too_fast(rates):
             hint = "put its unit in the header, as in `Throughput (kbps)`"
             raise self.refusal(f"is mostly above {_MOST_USUAL_MBPS:,}, so it is not Mbit/s", hint)
         return rates
@@ -82,6 +106,10 @@ class MeasureReader:
 def setting(table: Table, column: str) -> NDArray[np.float64]:
     """Read a width, a channel or a count of antennas, also as `20 MHz`, `BW_N100` or `4T4R`."""
     return table.without(column, _AROUND_A_SETTING).numbers(column, required=False, minimum=0)
+
+
+def _are_too_fast(mbps: NDArray[np.float32]) -> bool:
+    return bool((mbps > _MOST_USUAL_MBPS).sum() > 0.5 * (mbps > 0).sum())
 
 
 def _top(values: NDArray[np.float32]) -> float:

@@ -1,7 +1,7 @@
 """A scenario's counters as arrays of load by cell and period."""
 
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import lru_cache, reduce
 
 import numpy as np
 from numpy.typing import NDArray
@@ -27,7 +27,7 @@ from greenctl.tables.errors import TableError
 from greenctl.tables.sources import files_in
 from greenctl.tables.stamps import Stamps, stamps_of
 
-_READING_KEYS = {"file", "columns", "load_unit", "time_format", "timezone", "period_min"}
+_READING_KEYS = {"file", "pivot", "columns", "load_unit", "time_format", "timezone", "period_min"}
 _READING_KEYS |= {"sheet", "encoding", "time_marks", "blank", "holdout_days", "column_aliases"}
 
 MAX_STEP_H = 2
@@ -93,9 +93,8 @@ def _read(stated: str, settings: tuple[str, ...], stamps: Stamps) -> Readings:
     off = np.zeros_like(blank)
     if counters.blank == "off":
         off = already_off(blank, grid.has_row, clock, holdout_start)
-    availability, unexplained = None, blank
-    if columns.availability:
-        availability = _availability(measures[columns.availability], grid, load)
+    availability, unexplained = _availability(columns, measures, grid, load), blank
+    if availability is not None:
         off |= availability <= _OFF_AVAILABILITY
         load[availability < _WHOLE_AVAILABILITY] = np.nan
         unexplained = blank & ~(availability < _WHOLE_AVAILABILITY)
@@ -136,7 +135,7 @@ def _read(stated: str, settings: tuple[str, ...], stamps: Stamps) -> Readings:
 
 
 def _measure_readers(columns: CounterColumns) -> dict[str, MeasureReader]:
-    keys = ("availability", "uplink_load", "throughput_mbps", "saving_modes")
+    keys = ("availability", "downtime", "uplink_load", "throughput_mbps", "saving_modes")
     return {
         column: MeasureReader(key, column)
         for key in keys
@@ -185,14 +184,32 @@ def _grid(rows: Rows, counters: Counters) -> Grid:
 
 
 def _availability(
-    reader: MeasureReader, grid: Grid, load: NDArray[np.float32]
-) -> NDArray[np.float32]:
-    share = reader.share_of_time(grid.values[reader.column], grid.row_step_s)
-    in_use = load > 0
-    if (in_use & (share <= _OFF_AVAILABILITY)).sum() > 0.5 * in_use.sum():
-        cause = "is about 0 while cells carry load, so it is not their availability"
-        raise reader.refusal(cause, "name the share of the time in service, not the downtime")
-    return share
+    columns: CounterColumns,
+    measures: dict[str, MeasureReader],
+    grid: Grid,
+    load: NDArray[np.float32],
+) -> NDArray[np.float32] | None:
+    """Return the share of each period in service. Where two columns disagree, the lower counts."""
+    in_use, shares = load > 0, []
+
+    def is_off_while_in_use(share: NDArray[np.float32]) -> bool:
+        return bool((in_use & (share <= _OFF_AVAILABILITY)).sum() > 0.5 * in_use.sum())
+
+    if name := columns.availability:
+        shares.append(measures[name].share_of_time(grid.values[name], grid.row_step_s))
+        if is_off_while_in_use(shares[0]):
+            cause = "is about 0 while cells carry load, so it is not their availability"
+            raise measures[name].refusal(cause, "name time out of service as `downtime`")
+    down = []
+    for name in names_in(columns.downtime):
+        down.append(measures[name].share_of_downtime(grid.values[name], grid.row_step_s, in_use))
+        if is_off_while_in_use(1 - down[-1]):
+            cause = "fills the periods in which cells carry load, so it is not their downtime"
+            raise measures[name].refusal(cause, "name time in service as `availability`")
+    if down:
+        total = reduce(lambda a, b: np.where(np.isnan(a + b), np.fmax(a, b), a + b), down)
+        shares.append(np.maximum(1 - total, 0))
+    return reduce(np.fmin, shares) if shares else None
 
 
 def _uplink_load(

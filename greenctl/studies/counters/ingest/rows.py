@@ -19,6 +19,7 @@ from greenctl.support.problems import KeyPath, Problem, ProblemsFound
 from greenctl.support.wording import counted, listed, quoted
 from greenctl.tables.errors import TableError, nearest_or_all
 from greenctl.tables.layout import header_key
+from greenctl.tables.pivot import pivoted
 from greenctl.tables.read import read_table
 from greenctl.tables.sources import Source, sources_in
 from greenctl.tables.table import Table
@@ -171,6 +172,11 @@ def _read_part(
 ) -> tuple[Table, dict[str, str]]:
     """Read one file, and say which columns it has under names of its own."""
     read = partial(read_table, source, sheet=export.sheet, encoding=export.encoding)
+    if pivot := export.pivot:
+        table = read([pivot.name, pivot.value], layout.columns)
+        keys = list(filter(table.has, layout.columns))
+        counters = [name for name in layout.columns if name not in keys]
+        return pivoted(table, keys, pivot.name, pivot.value, counters), {}
     try:
         return read(layout.columns), {}
     except TableError as error:

@@ -132,7 +132,7 @@ def _nothing_changed(fleet: Fleet, periods: Periods, asleep: NDArray) -> str:
                 f" state `counters.{key}: off`"
             )
     return (
-        f"{refusal}: check the date, name the `availability` or `saving_modes` columns, or name"
+        f"{refusal}: check the date, name `availability`, `downtime` or `saving_modes`, or name"
         " the run that was deployed with --plan"
     )
 

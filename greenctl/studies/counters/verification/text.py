@@ -6,13 +6,12 @@ from rich.console import Group, RenderableType
 from rich.text import Text
 
 from greenctl.reporting.console import BAD, CAUTION, FAINT, GOOD, plain, table
-from greenctl.studies.counters.business.words import few
 from greenctl.studies.counters.verification.report import (
     Adherence,
     Verification,
     VerificationReport,
 )
-from greenctl.support.wording import counted
+from greenctl.support.wording import counted, few
 
 _MOST_ROWS = 6
 

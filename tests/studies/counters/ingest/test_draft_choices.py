@@ -90,9 +90,12 @@ def test_the_right_columns_are_taken(draft, file, options, columns, cells):
         (("Time,Cell,Volume,Users", ISO + ",{id},{pct},{ul}"), [], ["`Volume`, `Users`"]),
         (("A,B,Cell,load", ISO + ",{utc:%Y-%m-%d %H:%M},{id},{pct}"), [], ["--time"]),
         (
-            ("Time,Cell,KPI,Value", f"{ISO},c{{id}},PRB,{{pct}}\n{ISO},c{{id}},Users,{{ul}}"),
+            (
+                "Time,Cell,KPI,Mean,Max",
+                f"{ISO},c{{id}},PRB,{{ul}},{{pct}}\n{ISO},c{{id}},Users,1,2",
+            ),
             [],
-            ["a row for each counter"],
+            ["a row for each counter", "`Mean`, `Max`"],
         ),
     ],
 )

@@ -194,7 +194,7 @@ def test_what_cannot_be_used_names_its_cause(scenario, export, counters, message
     [
         ("cell,band\nnorth,wide\nsuoth,wide", "row 3.*has no rows in the export.*`south`"),
         ("cell,band\nnorth,wid", "not defined in `bands`"),
-        ("cell,band\nnorth,wide\nnorth,wide", "is also in row 2"),
+        ("cell,band\nnorth,wide\nnorth,narrow", "is also in row 2"),
         ("cell,covered_by\nnorth,east", "names neither a cell"),
         ("cell,coverd_by\nnorth,south", "did you mean `covered_by`"),
         ("cell,radio\nnorth,plain", "needs `muted_w`"),

@@ -111,3 +111,11 @@ def test_the_itu_hardware_table_serves_as_it_is(shared):
     inventory = read_export(scenario)[1]
     cell = inventory.cells["B_1/Cell0"]
     assert (cell.radio, cell.layers, inventory.defaulted) == ("Type2", 4, [])
+
+
+def test_an_inventory_from_another_system_needs_no_editing(two_sites):
+    rows = "cell,radio,sleep_table,layers,covered_by\nA2,RRU,Half,4T4R,B1\nA2,RRU,Half,4x4,B1\n"
+    cells = two_sites(rows + "b2,Plain,none,2,WIDE\n").cells
+    a2, b2 = cells["a2"], cells["b2"]
+    assert (a2.radio, a2.sleep_table, a2.layers, a2.covered_by) == ("rru", "half", 4, ["b1"])
+    assert (b2.radio, b2.covered_by) == ("plain", ["b1"])

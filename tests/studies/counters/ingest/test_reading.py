@@ -54,7 +54,7 @@ def test_a_measure_is_read_in_its_own_unit(scenario, table_of, key, header, writ
 @pytest.mark.parametrize(
     ("key", "value", "message"),
     [
-        ("availability", 0, "not the downtime"),
+        ("availability", 0, "as `downtime`"),
         ("uplink_load", 250, "uplink_available"),
         ("throughput_mbps", 40_000, "not Mbit/s"),
     ],

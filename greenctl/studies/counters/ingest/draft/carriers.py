@@ -18,7 +18,6 @@ _RATS: dict[str, Rat] = {
 _NOMINAL_MHZ = {450, 600, 700, 800, 850, 900, 1400, 1500, 1700, 1800, 1900, 2100, 2300, 2500, 2600}
 _NOMINAL_MHZ |= {3400, 3500, 3600, 3700, 3800, 26000, 28000}
 _NOMINAL = re.compile(rf"({'|'.join(_RATS)})?[ _-]?(\d{{2,5}}) ?(?:m|mhz)?")
-_TOKEN = re.compile(r"(?i)(?<![a-z0-9])(?:lte|nr|[lnb])[_-]?\d{1,5}(?![a-z0-9])")
 _LAST_EARFCN = 70_705
 _TDD_FROM_MHZ = 3000
 _WIDEST_MHZ = 400
@@ -69,29 +68,6 @@ def carrier_named(text: str, is_number_a_band: bool = True) -> Carrier | None:
         mhz = int(match[2]) * (100 if match[1] and len(match[2]) == 2 else 1)
         return Carrier(mhz, _RATS.get(match[1])) if mhz in _NOMINAL_MHZ else None
     return None
-
-
-def bands_in_names(cells: list[str]) -> dict[str, str]:
-    """Return the band that each cell's name has after its site, if every name has just one."""
-    found = {}
-    for cell in cells:
-        tokens = [m[0] for m in _TOKEN.finditer(cell) if m.start() and carrier_named(m[0])]
-        if len(tokens) != 1:
-            return {}
-        found[cell] = tokens[0]
-    return found
-
-
-def sectors_in_names(bands: Mapping[str, str]) -> dict[str, str]:
-    """Return each cell's name without its band, if that puts several cells in a sector."""
-    sectors = {}
-    for cell, band in bands.items():
-        without, count = re.subn(
-            rf"[\W_]{re.escape(band)}(?![^\W_])|^{re.escape(band)}[\W_]", "", cell, count=1
-        )
-        if count:
-            sectors[cell] = without
-    return sectors if len(set(sectors.values())) < len(sectors) else {}
 
 
 def draft_bands(facts: Mapping[str, Facts]) -> tuple[dict[str, str], dict[str, Entry]]:

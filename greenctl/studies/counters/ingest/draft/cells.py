@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from greenctl.studies.counters.ingest.draft.carriers import carrier_named
 from greenctl.studies.counters.ingest.draft.sample import Choices, Sample, follows, joint, narrowed
 from greenctl.studies.counters.ingest.draft.times import Periods
-from greenctl.support.wording import listed, quoted
+from greenctl.support.wording import listed
 from greenctl.tables.errors import TableError
 from greenctl.tables.layout import ROW
 
@@ -34,6 +34,7 @@ _MEASURE = (
     r"%|\b(un)?avail|\b(prbs?|rate|ratio|util\w*|usage|load|traffic|volume|throughput|thp|users"
     r"|avg|mean|max|downtime|pm|[du]l)\b"
 )
+_COUNTER = r"^(kpi|(pm )?counter|metric|indicator|measure(ment)?)( ?(name|id|type))?$"
 _COUNTER_NAME = re.compile(r"(?i)prb|throughput|volume|traffic|rrc|users|availab|utili[sz]")
 _NEARLY_ALL = 0.98
 _TURNOVER = 3
@@ -73,7 +74,6 @@ def find_cell_columns(sample: Sample, periods: Periods, choices: Choices) -> lis
     for name in reversed(chosen.copy()):
         if suffice(fewer := [other for other in chosen if other != name]):
             chosen = fewer
-    _refuse_counter_names(sample, chosen)
     return _with_site(sample, chosen, likely)
 
 
@@ -99,14 +99,14 @@ def _likely_names(sample: Sample, names: list[str]) -> list[str]:
     return [name for name in ordered if sample.texts(name) and sample.codes(name).min() >= 0]
 
 
-def _refuse_counter_names(sample: Sample, columns: list[str]) -> None:
-    for name in columns if columns[1:] else ():
-        if counters := sorted(filter(_COUNTER_NAME.search, sample.texts(name))):
-            message = (
-                f"{sample.table.path} has a row for each counter:"
-                f" {quoted(name)} holds {listed(counters)}"
-            )
-            raise TableError(message, "export a column for each counter, or the load's rows alone")
+def counter_column(sample: Sample, columns: list[str]) -> str | None:
+    """Return the one of the columns that tell rows apart which names counters, not cells."""
+    for name in sample.matching("", columns, unless="|".join((*_CELL, _SITE))):
+        texts = sample.texts(name)
+        counters = len(list(filter(_COUNTER_NAME.search, texts)))
+        if sample.matching(_COUNTER, [name]) or counters > (0 if columns[1:] else len(texts) / 2):
+            return name
+    return None
 
 
 def find_descriptions(

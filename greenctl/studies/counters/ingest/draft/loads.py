@@ -34,16 +34,16 @@ _PART = (
 _BY_CHANNEL = r"^pm prb used dl (dtch|bcch|pcch|srb first trans)$"
 """Ericsson counts each channel's PRBs apart."""
 _LOAD = r"\bload\b|util|auslastung|carga"
-_VOLUME = r"volum|traffic|payload|\bvol\b"
+_VOLUME = r"volum|traffic|payload|\bvol\b|thrp bits [du]l( ?\(|$)"
 _USERS = (
     r"rrc ?conn ?mean|(avg|average|mean).*rrc conn\w* (num|ue)|users\b|\bues\b|active ue"
-    r"|traffic user"
+    r"|traffic user|(avg|average|mean) num\w* of rrc conn\w* user"
 )
 _NO_AMOUNT = r"through|thp|tput|bps|time|rate|speed|\bper\b"
 _SAVING = r"(energy|power) ?sav|^es\b|\bes ?mode|sleep|shut ?down|dormant"
-_NOT_SAVING = (
-    r"symbol|micro|dtx|wh\b|\(w\)|\b(times|count|num\w*|att\w*|succ\w*|switch|flag|state|status)\b"
-)
+_COUNT = r"\b(times|count|num\w*|att\w*|succ\w*|switch|flag|state|status)\b"
+_NOT_SAVING = rf"symbol|micro|dtx|wh\b|\(w\)|{_COUNT}"
+_DOWNTIME = r"\bdown ?time|\b(un|non ?)avail"
 _RISES_WITH_LOAD, _FALLS_WITH_LOAD = 0.3, -0.5
 
 
@@ -96,7 +96,10 @@ class MeasureFinder:
                 found.others[key] = names[0]
             elif names:
                 found.open[key] = names
-        if modes := self._amounts(_SAVING, _NOT_SAVING):
+        downtime = [] if "availability" in found.others else self._downtime()
+        if downtime:
+            found.others["downtime"] = downtime if downtime[1:] else downtime[0]
+        if modes := [n for n in self._amounts(_SAVING, _NOT_SAVING) if n not in downtime]:
             found.others["saving_modes"] = modes
         return found
 
@@ -201,6 +204,12 @@ class MeasureFinder:
     def _availability(self) -> list[str]:
         names = self._amounts(r"\bavail", rf"{_PRBS}|{_NOT_TRAFFIC}|\b(un|non|not)\b|excl")
         return self._distinct(narrowed(names, lambda name: "cell" in name.lower()))
+
+    def _downtime(self) -> list[str]:
+        """Return one share of time out of service, or else its durations for each cause."""
+        names = self._amounts(_DOWNTIME, rf"{_PRBS}|{_COUNT}|excl")
+        whole = list(filter(self._is_share, names)) or self.sample.matching(r"\btotal\b", names)
+        return whole[:1] or names
 
     def _throughput(self, load: str) -> list[str]:
         """A user's throughput falls as the load rises, and a cell's rises with it."""

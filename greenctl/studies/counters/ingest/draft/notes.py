@@ -8,6 +8,7 @@ import numpy as np
 
 from greenctl.scenario.models.counters import names_in
 from greenctl.studies.counters.ingest.clock import step_text
+from greenctl.studies.counters.ingest.draft.names import share_sectors
 from greenctl.studies.counters.ingest.draft.proposal import Proposal
 from greenctl.studies.counters.ingest.draft.survey import Survey
 from greenctl.studies.counters.ingest.readings import Readings
@@ -31,7 +32,8 @@ def draft_notes(
         f"The export has {counted(quality.cells, 'cell')} from {quality.start} to {quality.end},"
         f" in periods of {step_text(quality.step_s)}. These columns were taken:"
     )
-    taken = survey.columns | {_SETTINGS[key]: name for key, name in survey.settings.items()}
+    taken = {f"counter {key}s": name for key, name in survey.keys.get("pivot", {}).items()}
+    taken |= survey.columns | {_SETTINGS[key]: name for key, name in survey.settings.items()}
     yield from (f"  {key:<17}{listed(names_in(names))}" for key, names in taken.items())
     used = {name for names in taken.values() for name in names_in(names)}
     if unused := [name for name in survey.header if name and name not in used]:
@@ -41,18 +43,29 @@ def draft_notes(
     for key, names in survey.measures.open.items():
         yield f"Any of {listed(names)} may be `columns.{key}`, so none was taken."
     yield from survey.notes
+    if "throughput_mbps" not in taken:
+        yield "No column is taken as users' throughput, so a plan is judged by load alone."
     yield from _about_reading(readings)
     yield ""
     yield "Assumed, until you state your own values and delete the marks:"
     yield from (f"  - {text}" for text in _assumptions(survey, proposal))
     if not proposal.covered_by:
+        yield f"No carrier can be shut down yet{_obstacle(proposal)}."
         yield (
-            f"No carrier can be shut down yet. In {inventory_file}, fill in `covered_by` for those"
-            " whose traffic other cells can take."
+            f"In {inventory_file}, fill in `covered_by` for those whose traffic other cells can"
+            " take."
         )
     if not proposal.mutes_layers:
         yield "No MIMO layers are muted. If your radios can, a comment in the draft says how."
     yield ""
+
+
+def _obstacle(proposal: Proposal) -> str:
+    if not any(entry.carrier.mhz for entry in proposal.entries.values()):
+        return ", since the export does not show the cells' bands"
+    if not share_sectors(proposal.sectors):
+        return ", since the export does not show which cells share a sector"
+    return ", since no sector has a lower band that can cover a higher one"
 
 
 def _about_reading(readings: Readings) -> Iterator[str]:
@@ -94,5 +107,12 @@ def _assumptions(survey: Survey, proposal: Proposal) -> Iterator[str]:
         source = f", with {' and '.join(proposal.from_names)} read from the cells' names"
         source *= bool(proposal.from_names)
         yield f"in each sector, lower bands cover higher ones{source}: {'; '.join(pairs)}"
+    if proposal.is_by_numbering:
+        first = next(iter(proposal.sectors.values()))
+        cells = [name for name, sector in proposal.sectors.items() if sector == first]
+        yield (
+            f"a site's carriers number their sectors alike, so that {listed(cells)} are one"
+            " sector. Check the inventory's `sector` column"
+        )
     for key, meaning in proposal.gaps.items():
         yield f"the {key}s that recur are {_GAPS[meaning]}"

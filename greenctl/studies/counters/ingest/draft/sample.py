@@ -121,13 +121,15 @@ def read_samples(export: Path, choices: Choices) -> list[Sample]:
         tables = by_header.setdefault(tuple(table.header), [])
         if not tables or table.frame.schema == tables[0].frame.schema:
             tables.append(table)
-    return [
-        Sample(
-            replace(tables[0], frame=pl.concat(table.frame for table in tables)),
-            np.repeat(np.arange(len(tables)), list(map(len, tables))),
-        )
-        for tables in by_header.values()
-    ]
+    return list(map(sample_of, by_header.values()))
+
+
+def sample_of(tables: list[Table]) -> Sample:
+    """Join files that have the same columns."""
+    return Sample(
+        replace(tables[0], frame=pl.concat(table.frame for table in tables)),
+        np.repeat(np.arange(len(tables)), list(map(len, tables))),
+    )
 
 
 def narrowed(names: list[str], *tests: Callable[[str], object]) -> list[str]:

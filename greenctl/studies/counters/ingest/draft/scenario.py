@@ -91,6 +91,8 @@ def _counters(
     columns = survey.columns
     if any(proposal.band_of[name] != band for name, band in readings.bands.items()):
         del columns["band"]  # The inventory has the entries, which are finer than its values.
+    if proposal.is_by_numbering or "sector" in proposal.from_names:
+        columns.pop("sector", None)  # It gave each cell a sector of its own.
     keys = survey.keys | {"file": file} | proposal.gaps
     keys.pop("column_aliases", None)
     if readings.aliases:

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from greenctl.scenario.models.counters import Counters, names_in
 from greenctl.studies.counters.ingest.blanks import recurring_hours
 from greenctl.studies.counters.ingest.draft.cells import find_cell_columns, find_descriptions
+from greenctl.studies.counters.ingest.draft.counter_rows import with_counter_columns
 from greenctl.studies.counters.ingest.draft.loads import MeasureFinder, Measures
 from greenctl.studies.counters.ingest.draft.sample import Choices, Sample, joint, read_samples
 from greenctl.studies.counters.ingest.draft.times import find_periods
@@ -24,7 +25,7 @@ from greenctl.tables.errors import TableError
 
 _SETTINGS = ("channel", "width", "antennas")
 _NEEDED = ("time", "cell", "load", "available")
-_IN_OWN_UNITS = ("volume", "throughput_mbps", "availability", "saving_modes")
+_IN_OWN_UNITS = ("volume", "throughput_mbps", "availability", "downtime", "saving_modes")
 _NEARLY_IDLE = 0.02
 
 
@@ -96,6 +97,7 @@ def _counterparts(
 
 
 def _survey(export: Path, sample: Sample, choices: Choices) -> Survey:
+    sample, pivot = with_counter_columns(sample, choices)
     periods = find_periods(sample, choices)
     require_a_period(periods.clock_s)
     load = sample.stated(choices.load, "`--load`")
@@ -114,6 +116,7 @@ def _survey(export: Path, sample: Sample, choices: Choices) -> Survey:
     columns |= {key: v for key, v in measures.others.items() if names or key != "volume"}
     keys = {"file": export, "sheet": choices.sheet, "encoding": choices.encoding}
     stated = keys | {
+        "pivot": pivot,
         "columns": columns,
         "load_unit": measures.unit,
         "time_format": periods.time_format,
@@ -162,7 +165,8 @@ def _work_around(survey: Survey, problem: Problem) -> None:
                 del columns[key]
                 if key.startswith("uplink"):
                     columns.pop("uplink_load", None), columns.pop("uplink_available", None)
-                survey.notes.append(f"No `{key}` is taken, since {problem.message}.")
+                remedy = f" ({problem.hint})" if problem.code == "column-unit" else ""
+                survey.notes.append(f"No `{key}` is taken, since {problem.message}{remedy}.")
                 return
     read = "; ".join(
         f"{key}: {listed(names_in(survey.columns[key]))}"
