@@ -4,6 +4,8 @@ import re
 from collections import defaultdict
 from typing import NamedTuple
 
+from greenctl.tables.table import Table
+
 _STATION_CLASSES = ("mecontext", "managedelement")
 _CELL_CLASS = re.compile(r"(?i)cell?(cu|du|fdd|tdd)?$|^cell ?name$")
 _NAMED_CELL = re.compile(r"(?i)\b(?:nr ?(?:du)? ?)?(cell ?name)=([^,]+)")
@@ -21,6 +23,11 @@ class MeasuredObject(NamedTuple):
 def is_cell(one: MeasuredObject) -> bool:
     kind = _last_part(one.name)[0]
     return _CELL_CLASS.search(kind) is not None and not kind.lower().startswith("external")
+
+
+def with_own_names(table: Table, column: str) -> Table:
+    """Return the table with `own_name` of each text in a column."""
+    return table.without(column, f"(?s)^.*?(?:{_NAMED_CELL.pattern}).*$", "$2")
 
 
 def own_name(text: str) -> str:

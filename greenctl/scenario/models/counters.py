@@ -151,6 +151,8 @@ class Counters(PlanSettings, Export):
 
     columns: CounterColumns
     """Which column holds what."""
+    short_names: bool = False
+    """Name cells by the `Cell Name=...` of a column that lists several ids, as Huawei's does."""
     load_unit: Literal["fraction", "percent", "peak"] = "fraction"
     """`peak` is any measure of traffic, as a share of each cell's maximum on the training days."""
     timezone: Name | None = None

@@ -1,6 +1,6 @@
 """A scenario's counters as arrays of load by cell and period."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache, reduce
 
 import numpy as np
@@ -28,6 +28,7 @@ from greenctl.tables.sources import files_in
 from greenctl.tables.stamps import Stamps, stamps_of
 
 _READING_KEYS = {"file", "pivot", "columns", "load_unit", "time_format", "timezone", "period_min"}
+_READING_KEYS |= {"short_names"}
 _READING_KEYS |= {"sheet", "encoding", "time_marks", "blank", "holdout_days", "column_aliases"}
 
 MAX_STEP_H = 2
@@ -83,7 +84,8 @@ def _read(stated: str, settings: tuple[str, ...], stamps: Stamps) -> Readings:
     counters = Counters.model_validate_json(stated)
     columns = counters.columns
     loads, measures = LoadReader(counters), _measure_readers(columns)
-    rows = read_rows(counters, _layout(columns, loads, measures, settings), counters.timezone)
+    layout = replace(_layout(columns, loads, measures, settings), short_names=counters.short_names)
+    rows = read_rows(counters, layout, counters.timezone)
     grid = _grid(rows, counters)
     load, clock = grid.values[loads.columns[0]], grid.clock
     if np.isnan(load).all():

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
-from functools import partial
+from functools import partial, reduce
 from itertools import compress
 
 import numpy as np
@@ -19,6 +19,7 @@ from greenctl.support.problems import KeyPath, Problem, ProblemsFound
 from greenctl.support.wording import counted, listed, quoted
 from greenctl.tables.errors import TableError, nearest_or_all
 from greenctl.tables.layout import header_key
+from greenctl.tables.object_names import with_own_names
 from greenctl.tables.pivot import pivoted
 from greenctl.tables.read import read_table
 from greenctl.tables.sources import Source, sources_in
@@ -88,6 +89,7 @@ class Layout:
     also: Sequence[str] = ()
     """Further columns that the readers need."""
     precision: type[np.floating] = np.float32
+    short_names: bool = False
 
     @property
     def columns(self) -> list[str]:
@@ -204,7 +206,8 @@ def _rows_of(
     dates: set[OpenDate],
 ) -> Rows:
     if layout.entity:
-        names, entity = table.labels(*layout.entity)
+        named = reduce(with_own_names, layout.entity, table) if layout.short_names else table
+        names, entity = named.labels(*layout.entity)
     else:
         names, entity = [table.path.stem], np.zeros(len(table), dtype=np.int32)
     times = table.times(*layout.time, time_format=time_format, other_dates=dates)

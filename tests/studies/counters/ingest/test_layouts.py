@@ -109,7 +109,14 @@ def test_bands_are_read_from_the_name_within_huaweis_object(draft):
     names = [f'"Local Cell ID={n}, Cell Name=OAK1{end}, eNodeB ID=5"' for n, end in enumerate(ENDS)]
     scenario, _ = draft(export("Time,Cell,DL PRB (%)", "{t},{cell},{pct}", names))
     cells = read_export(scenario)[1].cells
-    assert [cell.covered_by for cell in cells.values()][2:] == [[name] for name in list(cells)[:2]]
+    assert list(cells) == [f"OAK1{end}" for end in ENDS]
+    assert [cell.covered_by for cell in cells.values()][2:] == [["OAK1L08A"], ["OAK1L08B"]]
+
+
+def test_short_names_that_repeat_are_not_used(draft):
+    names = [f'"Cell Name=Cell{n % 2}, eNodeB ID={n // 2}"' for n in range(4)]
+    scenario, _ = draft(export("Time,Cell,DL PRB (%)", "{t},{cell},{pct}", names))
+    assert len(read_export(scenario)[0].names) == 4
 
 
 def test_prbs_added_up_over_subframes_give_the_width(draft):

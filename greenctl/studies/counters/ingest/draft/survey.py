@@ -22,6 +22,7 @@ from greenctl.studies.counters.ingest.zeros import recur_or_last
 from greenctl.support.problems import Problem, ProblemsFound
 from greenctl.support.wording import listed, quoted
 from greenctl.tables.errors import TableError
+from greenctl.tables.object_names import own_name
 
 _SETTINGS = ("channel", "width", "antennas")
 _NEEDED = ("time", "cell", "load", "available")
@@ -138,9 +139,17 @@ def read_whole(survey: Survey) -> Readings:
         except ProblemsFound as found:
             _work_around(survey, found.problems[0])
             continue
-        if readings.clock.step_s >= 60:
+        if readings.clock.step_s < 60:
+            survey.keys["period_min"] = 15
+        elif _have_short_names(readings.names) and not counters.short_names:
+            survey.keys["short_names"] = True
+        else:
             return readings
-        survey.keys["period_min"] = 15
+
+
+def _have_short_names(cells: list[str]) -> bool:
+    short = set(map(own_name, cells))
+    return len(short) == len(cells) and short != set(cells)
 
 
 def _work_around(survey: Survey, problem: Problem) -> None:
