@@ -111,7 +111,6 @@ class PacketStudy(Study):
             "qos.throughput_mbps",
             "qos.user_throughput_p5_mbps",
             _THROUGHPUT_LOSS,
-            "qos.uncovered_user_count",
         ),
         is_sampled=True,
         searched=("tuned",),

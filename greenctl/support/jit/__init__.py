@@ -8,7 +8,7 @@ import numba
 
 from greenctl.support import random_streams as random_streams
 from greenctl.support.jit.cache import CheckedCache
-from greenctl.support.jit.pipelines import LinkedOnly, Uninterrupted
+from greenctl.support.jit.pipelines import LinkedOnly, Uninterrupted, ignore_constants
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -20,7 +20,10 @@ def compiled(cache: bool = True, **options: Any) -> Callable[[Function], Functio
 
     def decorate(function: Function) -> Function:
         dispatcher = numba.njit(**settings)(function)
-        if cache and not numba.config.DISABLE_JIT:
+        if numba.config.DISABLE_JIT:
+            return function
+        ignore_constants(dispatcher)
+        if cache:
             dispatcher._cache = CheckedCache(function)
         return cast(Function, dispatcher)
 

@@ -9,6 +9,7 @@ from typing import Any
 
 from numba.core.codegen import JITCodeLibrary
 from numba.core.compiler import Compiler
+from numba.core.types import unliteral
 
 
 class _Unfinished(JITCodeLibrary):
@@ -35,6 +36,14 @@ class _Unfinished(JITCodeLibrary):
         """Stand in for the code generator's: without machine code there is nothing to set."""
 
 
+class _OptimizedOnce(JITCodeLibrary):
+    """Without the first of numba's two passes, which serves only to prune reference counts."""
+
+    def _optimize_final_module(self) -> None:
+        passes, builder = self._codegen._module_pass_manager()
+        passes.run(self._final_module, builder)
+
+
 class Uninterrupted(Compiler):
     """numba's usual pipeline, without the garbage collections that take a tenth of its time."""
 
@@ -47,6 +56,13 @@ class Uninterrupted(Compiler):
             if was_enabled:
                 gc.enable()
 
+    def define_pipelines(self) -> Any:
+        state = self.state
+        if not state.flags.nrt:
+            state.library = _OptimizedOnce(state.targetctx.codegen(), state.func_id.func_qualname)
+            state.library.enable_object_caching()
+        return super().define_pipelines()
+
 
 class LinkedOnly(Compiler):
     """numba's usual pipeline, with such a module as its product."""
@@ -55,3 +71,9 @@ class LinkedOnly(Compiler):
         state = self.state
         state.library = _Unfinished(state.targetctx.codegen(), state.func_id.func_qualname)
         return super().define_pipelines()
+
+
+def ignore_constants(dispatcher: Any) -> None:
+    """Compile a function once for each type of argument, and not again for each constant."""
+    usual = dispatcher.get_call_template
+    dispatcher.get_call_template = lambda args, kws: usual(tuple(map(unliteral, args)), kws)

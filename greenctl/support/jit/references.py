@@ -1,6 +1,7 @@
 """Passing a named tuple of arrays between compiled functions as one pointer.
 
-numba would copy each array's fields at every call, and compiling that takes most of its time.
+numba would copy each array's fields at every call. That runs as fast, but takes a third longer to
+compile.
 """
 
 from typing import Any

@@ -4,6 +4,7 @@ import json
 import tempfile
 from pathlib import Path
 
+import rich.style  # noqa: F401  # importing it draws from `random`, which a strategy may not do
 from hypothesis import assume
 from hypothesis import strategies as st
 

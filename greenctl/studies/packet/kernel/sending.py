@@ -137,7 +137,8 @@ def _drain_queues(sim: Sim, cell: Record, window: float) -> tuple[float, bool]:
         if user.send_rate == NOT_SERVED:
             user.send_time = 0.0
         else:
-            _drain_head(sim, user, cell, -user.send_time)  # take back its equal share
+            if user.send_time:
+                _drain_head(sim, user, cell, -user.send_time)  # take back its equal share
             user.send_time = max(user.queued_bits, EPSILON) / user.send_rate
         index = user.next_user
     share = _equal_share(sim, cell, window)

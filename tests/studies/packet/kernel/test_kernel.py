@@ -3,11 +3,13 @@
 import math
 from dataclasses import replace
 
+import numba
 import numpy as np
 import pytest
 from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
+import greenctl
 from greenctl.studies.packet.kernel.arithmetic import log2
 from greenctl.studies.packet.kernel.feature_names import FEATURES
 from greenctl.studies.packet.kernel.scoring import Scorer
@@ -207,6 +209,15 @@ def test_the_guard_keeps_every_deadline_when_rates_are_certain(setup, seed, kind
     is_rule = kind == "just-in-time"
     policy = just_in_time(setup, careful) if is_rule else any_network(setup, seed, careful, 0)
     assert measure(setup.evaluation_runs(), policy, RunLength(2000, 0)).late.sum() == 0
+
+
+def test_replications_give_the_same_report_on_any_number_of_threads(examples, monkeypatch):
+    changes = {"layout.hex.rings": 0, "ue_groups.street.count": 20, "simulation.duration_s": 2}
+    scenario, reports = greenctl.load(examples / "nes-macro.yaml", changes | {"load": None}), []
+    for threads in (1, 3):
+        monkeypatch.setattr(numba.config, "NUMBA_NUM_THREADS", threads)
+        reports.append(greenctl.evaluate(scenario, "cell-dtx").to_dict() | {"timing": None})
+    assert reports[0] == reports[1]
 
 
 def test_packets_beyond_the_queue_limit_are_counted_as_late(monkeypatch):
