@@ -23,7 +23,9 @@ def check(scenario: Scenario) -> Iterator[Problem]:
     yield from _hours(counters)
     yield from _covering_bands(scenario, counters)
     yield from _holidays(counters)
-    yield from _timezone(counters)
+    yield from _timezone(counters.timezone, "counters")
+    if scenario.measured_energy is not None:
+        yield from _timezone(scenario.measured_energy.timezone, "measured_energy")
     yield from _encoding(counters.encoding, "counters")
     if isinstance(counters.inventory, InventoryTable):
         yield from _encoding(counters.inventory.encoding, "counters", "inventory")
@@ -97,13 +99,13 @@ def _holidays(counters: Counters) -> Iterator[Problem]:
             yield Problem("bad-date", path, f"{quoted(day)} is not a date", hint)
 
 
-def _timezone(counters: Counters) -> Iterator[Problem]:
+def _timezone(zone: str | None, section: str) -> Iterator[Problem]:
     try:
-        ZoneInfo(counters.timezone or "UTC")
+        ZoneInfo(zone or "UTC")
     except (KeyError, ValueError, OSError):
-        message = f"there is no time zone {quoted(counters.timezone)}"
+        message = f"there is no time zone {quoted(zone)}"
         hint = "write it as `Europe/Rome`, `Asia/Kolkata` or `UTC`"
-        yield Problem("unknown-timezone", ("counters", "timezone"), message, hint)
+        yield Problem("unknown-timezone", (section, "timezone"), message, hint)
 
 
 def _encoding(encoding: str | None, *section: str) -> Iterator[Problem]:

@@ -217,8 +217,10 @@ class MeasuredEnergy(Export):
 
     columns: EnergyColumns
     """Which column holds what."""
-    unit: Literal["wh", "kwh", "w", "relative"]
+    unit: Literal["wh", "kwh", "w", "kw", "relative"]
     """Energy in the period, mean power, or `relative` where only ratios are known."""
+    timezone: Name | None = None
+    """The meters' clock, such as `UTC`, where it is not that of `counters.timezone`."""
     cumulative: Literal["at_start", "at_end"] | None = None
     """For a meter's running total: whether a row was read at its period's start or at its end."""
 

@@ -17,6 +17,7 @@ from greenctl.studies.counters.calibration.coefficients import (
     is_unphysical,
     next_steps,
 )
+from greenctl.studies.counters.calibration.in_step import in_step
 from greenctl.studies.counters.calibration.meters import Meters, read_meters
 from greenctl.studies.counters.calibration.report import Calibration, CalibrationReport, RadioFit
 from greenctl.studies.counters.calibration.saved import calibrated_yaml, saved_radios, scaled
@@ -54,10 +55,7 @@ def calibrate(scenario: Scenario) -> Calibrated:
             message = "`calibrate` needs `measured_energy`"
             raise ProblemsFound(Problem("needs-energy", (), message, hint))
         fleet = compile_fleet(scenario)
-        meters = read_meters(fleet, energy)
-        is_stated = energy.time_marks or fleet.counters.time_marks
-        lag = 0 if is_stated else model.periods_out_of_step(fleet, meters)
-        meters = meters.moved(lag)
+        meters, moves = in_step(fleet, read_meters(fleet, energy))
         is_relative = energy.unit == "relative"
         result, coefficients, radios = _most_determined(fleet, meters, is_relative)
     overhead = coefficients.overhead()
@@ -81,7 +79,7 @@ def calibrate(scenario: Scenario) -> Calibrated:
         radios=radios,
         station_overhead_w=overhead,
         is_relative=is_relative,
-        notes=[*coefficients.notes, *_notes(meters, result, lag)],
+        notes=[*coefficients.notes, *moves, *_notes(meters, result)],
         next_steps=list(next_steps(radios)),
     )
     export = fleet.readings.quality
@@ -109,10 +107,7 @@ def _most_determined(
     return max(fits, key=lambda fit: sum(bool(r.idle_w.fitted) for r in fit[2].values()))
 
 
-def _notes(meters: Meters, result: model.RadioModel, lag: int) -> Iterator[str]:
-    if lag:
-        which, side = ("counters", "later") if lag > 0 else ("energy", "earlier")
-        yield f"The energy was moved one period {side}: the {which} may need `time_marks: end`."
+def _notes(meters: Meters, result: model.RadioModel) -> Iterator[str]:
     peaks = zip(result.radios, result.highest_load, strict=True)
     if light := [name for name, load in peaks if 0 < load < _FAR_FROM_FULL_LOAD]:
         yield f"The load stays low, so `active_w` is extrapolated: {few(light)}."

@@ -56,7 +56,8 @@ def read_meters(fleet: Fleet, energy: MeasuredEnergy) -> Meters:
 
 
 def _read(fleet: Fleet, energy: MeasuredEnergy) -> Meters:
-    columns, clock, zone = energy.columns, fleet.readings.clock, fleet.counters.timezone
+    columns, clock = energy.columns, fleet.readings.clock
+    zone = energy.timezone or fleet.counters.timezone
     layout = Layout(
         names_in(columns.time),
         [*names_in(columns.station), *names_in(columns.meter)],
@@ -67,10 +68,10 @@ def _read(fleet: Fleet, energy: MeasuredEnergy) -> Meters:
     rows = read_rows(energy, layout, zone)
     grid = _grid(rows, energy, zone)
     if grid.clock.zoned != clock.zoned:
-        message = "only one of the counters and the energy gives its times with an offset from UTC"
+        message = "the time zone is known for only one of the counters and the energy"
         raise TableError(message, "state `counters.timezone`")
     step_s = grid.clock.step_s
-    watts = {"wh": HOUR_S / step_s, "kwh": 1000 * HOUR_S / step_s, "w": 1.0}
+    watts = {"wh": HOUR_S / step_s, "kwh": 1000 * HOUR_S / step_s, "w": 1.0, "kw": 1000.0}
     power = _per_period(grid.values[columns.energy], rows.names, energy) * watts.get(energy.unit, 1)
     period_s = max(step_s, clock.step_s)
     lead_s = (grid.clock.start_s - clock.start_s) % period_s
@@ -128,7 +129,7 @@ def _readings(table: Table, column: str, unit: str) -> NDArray[np.float64]:
     for row, text in enumerate(table.texts(column)):
         if own := re.search(f"(?i){_UNIT}", text):
             if own[1].lower() not in factors:
-                hint = "state `unit: w` for mean power, and `wh` or `kwh` for energy"
+                hint = "state `unit: w` or `kw` for mean power, and `wh` or `kwh` for energy"
                 raise table.error(row, column, f"cannot be converted to `unit: {unit}`", hint)
             values[row] *= factors[own[1].lower()] / factors[unit]
     return values

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from greenctl.scenario.levels import in_relative_units
-from greenctl.studies.counters.calibration.fit import periods_out_of_step
+from greenctl.studies.counters.calibration.in_step import in_step
 from greenctl.studies.counters.calibration.meters import ENERGY_ELSEWHEN, Meters, read_meters
 from greenctl.studies.counters.ingest.grid import known_mean
 from greenctl.studies.counters.planning.fleet import Fleet
@@ -39,7 +39,7 @@ class Estimate:
 
 def estimate_saving(fleet: Fleet, periods: Periods, asleep: NDArray, change: Change) -> Estimate:
     """Raises InputError."""
-    draw, meters = modelled_draw(fleet, periods, asleep), _meters(fleet)
+    draw, (meters, moves) = modelled_draw(fleet, periods, asleep), _meters(fleet)
     metered = meters and metered_saving(meters, draw, periods, change)
     places = [sites_of(fleet).get(name, name) for name in fleet.names]
     if meters and metered:
@@ -69,6 +69,7 @@ def estimate_saving(fleet: Fleet, periods: Periods, asleep: NDArray, change: Cha
                 f"The saving of {counted(len(others), 'site')} with too few meter readings is"
                 f" modelled, and the interval leaves out its error: {listed(others[:3])}."
             )
+        assumptions += moves
         if not metered.controls:
             assumptions.append(
                 "No metered site stayed as it was, so only the unchanged hours correct for weather."
@@ -88,15 +89,14 @@ def estimate_saving(fleet: Fleet, periods: Periods, asleep: NDArray, change: Cha
     )
 
 
-def _meters(fleet: Fleet) -> Meters | None:
+def _meters(fleet: Fleet) -> tuple[Meters | None, list[str]]:
     energy = fleet.scenario.measured_energy
     if energy is None:
-        return None
+        return None, []
     try:
         meters = read_meters(fleet, energy)
     except ProblemsFound as found:
         if all(problem.code == ENERGY_ELSEWHEN for problem in found.problems):
-            return None
+            return None, []
         raise
-    is_stated = energy.time_marks or fleet.counters.time_marks
-    return meters.moved(0 if is_stated else periods_out_of_step(fleet, meters))
+    return in_step(fleet, meters)

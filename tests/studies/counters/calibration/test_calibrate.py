@@ -208,6 +208,14 @@ def test_a_meter_out_of_step_is_brought_into_step(metered, lag, side):
     assert re.findall(r"one period (\w+)", " ".join(result.notes)) == [side] * bool(side)
 
 
+def test_cooling_that_peaks_at_another_hour_is_no_other_clock(metered):
+    def cool(energy):
+        for readings in energy.values():
+            readings += 300 + 300 * np.sin(2 * np.pi * np.arange(len(readings)) / 24)
+
+    assert " h " not in " ".join(fitted(metered(MIXED, spoil=cool)).notes)
+
+
 def test_energy_without_a_unit_never_becomes_kwh_or_money(metered, write, tmp_path):
     greenctl.calibrate(metered(MIXED, "relative"), out=tmp_path / "fit")
     both = write("both.yaml", "extends: [fleet.yaml, fit/calibrated.yaml]")

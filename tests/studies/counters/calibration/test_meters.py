@@ -42,6 +42,15 @@ def test_power_is_not_taken_for_energy(power_of):
         power_of(lambda t, w: f"{t},a,1,{w} W")
 
 
+def test_mean_kilowatts_are_not_taken_for_a_quarter_hours_energy(power_of):
+    def row(time, watts):
+        return "\n".join(f"{time[:-2]}{minute:02},a,1,{watts / 1000}" for minute in (0, 15, 30, 45))
+
+    np.testing.assert_allclose(power_of(row, "kw"), WATTS)
+    with pytest.raises(InputError, match="state `unit: kw`"):
+        power_of(row, "kwh")
+
+
 def test_a_stations_meters_are_added_up(power_of):
     def row(time, watts):
         return f"{time},a,RRU,{watts - 100}\n{time},a,BBU,{'' if watts == 380 else 100}"

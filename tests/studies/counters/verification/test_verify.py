@@ -76,6 +76,15 @@ def test_what_else_moves_the_meters_is_not_taken_for_the_change(verified, trial,
     assert verified(energy=spoil).saved_kwh == pytest.approx(trial.saved_kwh, rel=0.17)
 
 
+@pytest.mark.parametrize("hours", [-2, 6])
+def test_meters_on_another_clock_are_brought_into_step(verified, trial, hours):
+    time = pl.col("Time").str.to_datetime().dt.offset_by(f"{hours}h").dt.to_string("%F %R")
+    zones = {"counters__timezone": f"Etc/GMT{hours:+}", "measured_energy__timezone": "UTC"}
+    found, stated = verified(energy=[time]), verified(energy=[time], **zones)
+    assert stated.saved_kwh == pytest.approx(verified().saved_kwh)
+    assert found.saved_kwh == pytest.approx(stated.saved_kwh, rel=0.02)
+
+
 def test_without_meters_the_saving_is_modelled_and_has_no_interval(verified):
     result = verified(measured_energy=None)
     assert (result.basis, result.saved_kwh_ci95) == ("model", None)
