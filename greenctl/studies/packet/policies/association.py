@@ -14,6 +14,8 @@ from greenctl.studies.packet.simulation.measure import Measurement, RunLength, b
 from greenctl.support.arrays import Flags, Floats, Ints
 
 MOST_ROUNDS = 60
+ROUNDS_TO_PAY, LEAST_GAIN = 12, 0.0005
+"""It stops when that many rounds in a row have saved less than this share of the power."""
 LATE_ALLOWANCE = 0.8
 
 
@@ -115,7 +117,11 @@ def improve(validator: Validator, rule: Rule, price: float) -> Rule:
     length = RunLength(math.ceil(1.5 * validator.length.slots), validator.length.warmup)
     order = np.random.default_rng(runs.seed)
     measured, untried = measure(runs, rule, length), None
-    for _ in range(MOST_ROUNDS):
+    gains_w = np.zeros(MOST_ROUNDS)
+    for done in range(MOST_ROUNDS):
+        lately_w = gains_w[max(done - ROUNDS_TO_PAY, 0) : done].sum()
+        if done >= ROUNDS_TO_PAY and lately_w < LEAST_GAIN * measured.power_w:
+            break
         if untried is None:
             # Depths and whole cells first: they matter more than single users.
             untried = sorted(
@@ -138,6 +144,7 @@ def improve(validator: Validator, rule: Rule, price: float) -> Rule:
             if saved_w[edit.cells].sum() > 1e-9 and (late <= np.maximum(spare, 0)).all():
                 kept.append(edit)
                 spare -= late
+                gains_w[done] += saved_w[edit.cells].sum()
         if kept:
             rule, untried = _edited(initial, rule, kept), None
             measured = proposed if len(kept) == len(edits) else measure(runs, rule, length)

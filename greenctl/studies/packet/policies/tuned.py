@@ -99,8 +99,9 @@ class _Search:
         """Try a rule, and give it the guard's best setting if it may then be the best."""
         trial = self.validator.trial(rule)
         is_kept = merit(self.validator, self.best).grade <= Grade.AS_GOOD_AS_AWAKE
-        may_win = trial.rank.cost_w < self.best.rank.cost_w or not is_kept
-        if may_win and trial.excess < HOPELESS_EXCESS:
+        is_cheaper = trial.rank.cost_w < self.best.rank.cost_w or not is_kept
+        wins_on_tangent = self.slope_w > 0 and self._beats_best(trial, math.inf)
+        if wins_on_tangent or (is_cheaper and trial.excess < HOPELESS_EXCESS):
             uses_guard = rule.is_guarded or (rule.point_rule == CHEAPEST and not trial.is_punctual)
             self.offer(self.validator.tune_guard(trial) if uses_guard else trial)
         return trial

@@ -79,3 +79,11 @@ def test_every_lever_reaches_the_best_rule_of_an_independent_prototype(examples)
     report = greenctl.evaluate(examples / "nes-macro.yaml", "tuned", set=changes)
     assert report.qos.met
     assert report.energy.saving_pct == pytest.approx(42.7, abs=2)
+
+
+def test_users_are_moved_where_that_leaves_throughput_to_spend(examples):
+    """With each user on its own cell, the best rule saves 54% within this limit."""
+    changes = {"qos.max_throughput_loss_pct": 30}
+    report = greenctl.evaluate(examples / "two-layers.yaml", "tuned", set=changes)
+    assert report.qos.met
+    assert report.energy.saving_pct > 58
