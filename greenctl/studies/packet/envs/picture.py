@@ -11,12 +11,12 @@ from matplotlib.lines import Line2D
 from matplotlib.patches import Patch, Wedge
 from numpy.typing import NDArray
 
-from greenctl.reporting.chart import AMBER, BLUE, GREY, INK, RED, SKY
+from greenctl.reporting.chart import BLUE, GREEN, GREY, INK, RED, SKY
 from greenctl.studies.packet.network.packet_network import Cells
 from greenctl.studies.packet.simulation.runs import Runs
 from greenctl.support.arrays import Ints
 
-STATES = {"sending": RED, "awake": AMBER, "changing level": SKY, "asleep": BLUE}
+STATES = {"sending": RED, "awake": GREEN, "changing level": SKY, "asleep": BLUE}
 SECTOR_DEG = 100
 
 
@@ -40,7 +40,9 @@ def picture(runs: Runs, index: int) -> NDArray[np.uint8]:
     axes.set_aspect("equal", "datalim")
     axes.autoscale_view()
     axes.set(xlabel="east (m)", ylabel="north (m)")
-    axes.set_title(f"{now * network.slot_s:.4f} s, {users['queued'].sum():,} queued", loc="left")
+    axes.set_title(
+        f"{now * network.slot_s:.4f} s, packets queued: {users['queued'].sum():,}", loc="left"
+    )
     handles = [
         *(Patch(color=colour, label=label) for label, colour in STATES.items()),
         Line2D([], [], color=INK, marker="o", label="user with packets waiting"),
