@@ -176,9 +176,9 @@ def _read_part(
     read = partial(read_table, source, sheet=export.sheet, encoding=export.encoding)
     if pivot := export.pivot:
         table = read([pivot.name, pivot.value], layout.columns)
-        keys = list(filter(table.has, layout.columns))
-        counters = [name for name in layout.columns if name not in keys]
-        return pivoted(table, keys, pivot.name, pivot.value, counters), {}
+        present = list(filter(table.has, layout.columns))
+        counters = [name for name in layout.columns if name not in present]
+        return pivoted(table, present, pivot.name, pivot.value, counters), {}
     try:
         return read(layout.columns), {}
     except TableError as error:

@@ -51,7 +51,7 @@ def sectors_by_numbering(
     at_site: dict[str, dict[Hashable, list[str]]] = {}
     for cell in sorted(carriers.keys() & sites.keys(), key=_natural_order):
         at_site.setdefault(sites[cell], {}).setdefault(carriers[cell], []).append(cell)
-    sectors = {}
+    sectors: dict[str, str] = {}
     for site, by_carrier in at_site.items():
         layers = list(by_carrier.values())
         fullest = max(layers, key=len)
