@@ -150,7 +150,7 @@ class Cell(Layout):
     dtx_offset: int  # the slot at which its first on-duration opens
     dtx_time: int  # slots of an on-duration
     first_reach: int  # its usable links are `reach[first_reach:end_reach]`
-    end_reach: int
+    end_reach: int  # where they end
     deadline: float  # slots; the shortest among the users that it could serve
     safe_response: float  # slots that any of those users can wait for it
     covered_rate: float  # packets a slot of those users
@@ -206,11 +206,11 @@ class User(Layout):
 
     next_user: int  # the next on its cell's list, or -1
     link: int  # the link that serves the queue, or -1 while that is empty
-    cell: int  # these five are that link's, copied so that a slot reads less memory
-    min_zoom: int
-    surface: int
-    snr: float
-    distant_snr: float
+    cell: int  # that link's cell, copied like the next four so that a slot reads less memory
+    min_zoom: int  # the smallest zoom level that covers that link
+    surface: int  # the surface that helps it, or -1
+    snr: float  # its mean SNR at the nominal point
+    distant_snr: float  # the SNR of each cell that is not among its interferers
     resumes: int  # the slot from which it gets data after a handover
     head: int  # its oldest packet's place in `packets`
     queued: int  # packets
@@ -277,14 +277,14 @@ class Link(Layout):
 class Interferer(Layout):
     """A cell that disturbs a link. The strongest come first."""
 
-    cell: np.uint32
+    cell: np.uint32  # index into `cells`
     snr: np.float32  # at its nominal operating point
 
 
 class Reach(Layout):
     """A link, as its cell lists it."""
 
-    user: int
+    user: int  # index into `users`
     link: int  # index into the user's links
 
 
@@ -292,7 +292,7 @@ class Source(Layout):
     """A UE type's traffic: Poisson files, or a trace."""
 
     trace_first: int  # its packets are `traces[trace_first:trace_end]`
-    trace_end: int
+    trace_end: int  # where they end
     bits: float  # a packet's mean size
     mean_gap: float  # slots between packets
     trace_span: float  # slots after which the trace repeats, or 0 for Poisson files
@@ -302,7 +302,7 @@ class Arrival(Layout):
     """A packet of a trace."""
 
     time: float  # slots from the trace's start
-    bits: float
+    bits: float  # its size
 
 
 class Packet(Layout):
@@ -334,8 +334,8 @@ class Surface(Layout):
 
     slot: int  # the last slot in which it steered
     first: int  # the links that it steered then, in rising order
-    second: int
-    third: int
+    second: int  # or the number that pads `steered_sets`
+    third: int  # likewise
     row: int  # that set's index into `surface_gains`
     steering_slots: int  # slots in which it steered
 

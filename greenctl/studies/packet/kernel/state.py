@@ -46,18 +46,18 @@ class Sim(NamedTuple):
     traces: Records  # all traces, end to end
     steered_sets: Records  # [surface, link, link, link]: rows of `surface_gains`
     surface_gains: Records  # [set, draw, link]
-    run: Record
-    cells: Records
-    users: Records
-    packets: Records
+    run: Record  # the clock, the counts and the settings
+    cells: Records  # [cell]
+    users: Records  # [user]
+    packets: Records  # [place]: all queues, as linked lists
     usage: Records  # [cell, state]
     sending: Records  # [cell, point]: slots spent sending
     radiated: Records  # [cell]: the radiated share in the last slot of sending
     sinrs: Records  # [position in SERVED]: in the present slot, and then their bit/s/Hz
-    carriers: Records
-    surfaces: Records
+    carriers: Records  # [carrier]
+    surfaces: Records  # [surface]
     quotes: Records  # [point]
-    options: Records
+    options: Records  # [option] of the open choice
     delays: Records  # [UE type, bin]
     timers: Records  # a tournament tree over cells, then users
     lists: Records  # [BUSY, SENDERS, SERVED, PENDING_CELLS or PENDING_USERS, position]

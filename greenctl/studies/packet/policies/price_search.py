@@ -21,6 +21,7 @@ NEAR = 0.004
 """Within this share of throughput of a limit, a trial says what it would draw at the limit."""
 CLOSE = 0.0003
 """The final price keeps the limit by up to twice this share of throughput."""
+BISECTIONS = 7
 LATE_EXCESS = 0.05
 """A higher price also sends sooner, so lateness counts as this much excess."""
 
@@ -68,6 +69,17 @@ def approach_limit(
 def meet_limit(validator: Validator, trial: Trial[Candidate], steps: int = 7) -> Trial[Candidate]:
     """Return the policy at its best price within the limit on throughput."""
     return best_of(*_walk(validator, trial, steps, -CLOSE, CLOSE))
+
+
+def meet_deadlines(validator: Validator, late: Trial[Candidate]) -> Trial[Candidate]:
+    """Return a late policy at about the least price that makes it punctual, by bisection."""
+    best, low, high = late, late.policy.rule.settings.price + PRICE_OFFSET, PRICES[1]
+    for _ in range(BISECTIONS):
+        price = math.sqrt(low * high)
+        trial = validator.trial(at_price(late.policy, price))
+        low, high = (low, price) if trial.is_punctual else (price, high)
+        best = best_of(best, trial)
+    return best
 
 
 def measure_slope(validator: Validator, trial: Trial[Candidate]) -> float:

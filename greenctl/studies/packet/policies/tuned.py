@@ -14,6 +14,7 @@ from greenctl.studies.packet.policies.price_search import (
     PRICES,
     approach_limit,
     measure_slope,
+    meet_deadlines,
     meet_limit,
     merit,
 )
@@ -135,6 +136,11 @@ class _Search:
             depth = np.where(serves, np.minimum(start.depth, cap), start.depth)
             self.consider(replace(start, depth=depth))
 
+    def try_higher_prices(self) -> None:
+        """A higher price sleeps less and sends faster, in finer steps than a lighter level."""
+        if not (self.first.is_punctual or self.limits.binds_throughput):
+            self.offer(meet_deadlines(self.validator, self.first))
+
     def try_settings(self) -> None:
         """Move each setting that has an effect up or down, for as long as that helps."""
         if not self.adapts and self.initial.sim.cells["zoom_count"].max() > 1:
@@ -185,9 +191,14 @@ def tune(task: Task, progress: Progress = silent, moves_users: bool = True) -> T
     """Search over the price of throughput, waits, depths, operating points and association."""
     progress("tuning the rule", 0, "the first run ever also compiles the simulator")
     search = _Search(task)
-    stages = (search.try_lighter_levels, search.try_waits, search.try_settings)
+    stages = (
+        search.try_lighter_levels,
+        search.try_waits,
+        search.try_higher_prices,
+        search.try_settings,
+    )
     for done, stage in enumerate(stages + (search.try_associations,) * moves_users, 1):
-        progress("tuning the rule", done / 6, f"saves {search.saving_pct:.1f}%")
+        progress("tuning the rule", done / 7, f"saves {search.saving_pct:.1f}%")
         stage()
     validator, best = search.validator, search.best
     if task.limits.binds_throughput:

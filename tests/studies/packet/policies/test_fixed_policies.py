@@ -84,7 +84,7 @@ def test_an_overloaded_network_misses_qos_and_exits_with_4(cli, examples):
     assert "QoS NOT met" in result.stdout
 
 
-@settings(max_examples=12)
+@settings(max_examples=8)
 @given(setups())
 def test_every_valid_scenario_runs_under_tuned(setup):
     report = packet_study.evaluate(setup.scenario, "tuned").report

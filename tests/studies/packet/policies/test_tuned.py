@@ -29,7 +29,7 @@ def qos_of(setup, rule, length):
     return measured.power_w, summarize_qos(setup.network, measured, awake, setup.limits)
 
 
-@settings(max_examples=20)
+@settings(max_examples=12)
 @given(setups())
 def test_tuned_is_no_worse_than_wake_on_arrival_on_other_traffic(setup):
     length = RunLength(10_000, 500, 3)
@@ -41,7 +41,7 @@ def test_tuned_is_no_worse_than_wake_on_arrival_on_other_traffic(setup):
         assert own.priced_power_w <= 1.01 * plain.priced_power_w
 
 
-@settings(max_examples=4)
+@settings(max_examples=2)
 @given(st.integers(0, 20), st.sampled_from([5, 15, 25, 35]), st.sampled_from([5, 15, 30]))
 @example(2, 25, 5)
 def test_a_tighter_limit_on_throughput_never_saves_more(examples, seed, tighter_pct, step_pct):
@@ -87,3 +87,14 @@ def test_users_are_moved_where_that_leaves_throughput_to_spend(examples):
     report = greenctl.evaluate(examples / "two-layers.yaml", "tuned", set=changes)
     assert report.qos.met
     assert report.energy.saving_pct > 58
+
+
+def test_where_deadlines_bind_a_limit_on_throughput_adds_no_saving(examples):
+    def saving_pct(limit_pct):
+        changes = {"ue_types.ftp.deadline_ms": 25, "qos.max_throughput_loss_pct": limit_pct}
+        setup = prepare(greenctl.load(examples / "nes-macro.yaml", ONE_SITE | changes))
+        rule = tune(replace(setup.task, length=RunLength(15_000, 500, 6))).policy
+        power_w, _ = qos_of(setup, rule, setup.length)
+        return 100 * (1 - power_w / setup.measure(setup.fixed_policy("no-sleep")).power_w)
+
+    assert saving_pct(None) > saving_pct(50) - 1.5

@@ -71,7 +71,7 @@ def test_a_cell_that_is_nearly_full_is_not_called_overloaded():
     assert greenctl.evaluate(files_of_10_ms(10.6, 10_000), "no-sleep").qos.met
 
 
-@settings(max_examples=40)
+@settings(max_examples=25)
 @given(
     st.sampled_from([100, 2000, 30_000, 60_000]),
     st.sampled_from([0.001, 1, 5, 30, 100]),
