@@ -28,25 +28,26 @@ def _figures(name: str, result: Any, at_least: float | None = None) -> Iterator[
     yield Result("  limits missed", len(result.qos.missed or ()), "", at_most=0)
 
 
-def savings(seed: int) -> Iterator[Result]:
-    everything: Any = greenctl.evaluate(EXAMPLE, "tuned", seed=seed)
-    alone = greenctl.evaluate(EXAMPLE, "tuned", set=SHUTDOWN_ALONE, seed=seed)
-    yield from _figures(f"seed {seed}: threshold", everything.baselines["threshold"], 10)
-    yield from _figures(f"seed {seed}: shutdown alone", alone, 25)
-    yield from _figures(f"seed {seed}: everything", everything, 32)
+def savings(seed: int, out: str) -> Iterator[Result]:
+    """CART's run has the searched plan and the operators' rule as its baselines."""
+    yield from _figures(
+        f"seed {seed}: everything", greenctl.evaluate(EXAMPLE, "tuned", seed=seed), 32
+    )
+    cart: Any = greenctl.optimize(EXAMPLE, "cart", set=SHUTDOWN_ALONE, seed=seed, out=out)
+    yield from _figures(f"seed {seed}: shutdown alone", cart.baselines["tuned"], 25)
+    yield from _figures(f"seed {seed}: threshold", cart.baselines["threshold"], 10)
+    yield from _figures(f"seed {seed}: cart", cart)
 
 
-def rules(seed: int) -> Iterator[Result]:
+def other_days(seed: int, rules: str) -> Iterator[Result]:
     """With shutdown alone, so that what adaptation adds to both cannot hide a gap."""
     scenario: Any = greenctl.load(EXAMPLE, SHUTDOWN_ALONE, seed=seed)
-    with tempfile.TemporaryDirectory() as folder:
-        greenctl.optimize(scenario, "cart", out=f"{folder}/cart")
-        for factor in (0.85, 1.15):
-            other_day = {"day.profile": [factor * pct for pct in scenario.day.profile]}
-            report: Any = greenctl.evaluate(scenario, f"{folder}/cart", set=other_day)
-            share = report.energy.saving_pct / report.baselines["tuned"].energy.saving_pct
-            yield from _figures(f"seed {seed}, load x {factor}: cart", report)
-            yield Result("  of the searched plan's saving", 100 * share, "%", at_least=90)
+    for factor in (0.85, 1.15):
+        other_day = {"day.profile": [factor * pct for pct in scenario.day.profile]}
+        report: Any = greenctl.evaluate(scenario, rules, set=other_day)
+        share = report.energy.saving_pct / report.baselines["tuned"].energy.saving_pct
+        yield from _figures(f"seed {seed}, load x {factor}: cart", report)
+        yield Result("  of the searched plan's saving", 100 * share, "%", at_least=90)
 
 
 def _small_network(seed: int) -> Planner:
@@ -94,7 +95,9 @@ def brute_force() -> Iterator[Result]:
 
 
 def run() -> Iterator[Result]:
-    yield from brute_force()
-    for seed in SEEDS:
-        yield from savings(seed)
-        yield from rules(seed)
+    with tempfile.TemporaryDirectory() as folder:
+        for seed in SEEDS:
+            yield from savings(seed, f"{folder}/{seed}")
+        yield from brute_force()
+        for seed in SEEDS:
+            yield from other_days(seed, f"{folder}/{seed}")

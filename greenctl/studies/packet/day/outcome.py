@@ -33,6 +33,7 @@ from greenctl.support.arrays import Floats, Ints
 BASELINE = "no-sleep"
 MOST_LOST_PLACES = 3000
 """That a map shows."""
+POOR_COVERAGE = 0.8
 
 
 @dataclass(frozen=True)
@@ -140,6 +141,7 @@ def day_outcome(planner: Planner, policy: DayPolicy) -> Outcome:
     period_s = np.array([period.slots for period in own.periods]) * network.slot_s
     sampled = (period.qos for period in own.periods if period.qos.packets)
     fewest = min(sampled, key=lambda each: each.packets, default=qos)
+    warnings = [*sample_warnings(fewest), *trace_warnings(network)]
     report = PacketReport(
         scenario=scenario.name,
         policy=policy.name,
@@ -149,7 +151,7 @@ def day_outcome(planner: Planner, policy: DayPolicy) -> Outcome:
         load=own.load,
         assumptions=[*_assumptions(own), *assumptions_of(scenario, policy.name, qos)],
         timing=Timing(slots=slots, seconds=seconds),
-        warnings=[*policy.warnings, *sample_warnings(fewest), *trace_warnings(network)] or None,
+        warnings=[*policy.warnings, *warnings, *_coverage_warnings(coverage)] or None,
         cells={
             name: day_cell([p.cells[name] for p in own.periods], period_s, own.plan[:, at] == OFF)
             for at, name in enumerate(network.cells.names)
@@ -169,6 +171,15 @@ def day_outcome(planner: Planner, policy: DayPolicy) -> Outcome:
         FIGURES: plot_data.model_dump_json().encode(),
     }
     return Outcome(report, {**policy.files, **files})
+
+
+def _coverage_warnings(coverage: CoverageResult) -> list[str]:
+    if not coverage.is_covered.size or (share := coverage.is_covered.mean()) >= POOR_COVERAGE:
+        return []
+    return [
+        f"only {share:.0%} of the places are covered with everything on, and the limit on lost "
+        "coverage protects no others: check `qos.coverage_rsrp_dbm`"
+    ]
 
 
 def _assumptions(own: _Judged) -> list[str]:

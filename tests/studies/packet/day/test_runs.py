@@ -181,6 +181,19 @@ def test_one_overloaded_period_is_warned_of_and_misses_qos(caplog):
     assert "warning[overload]" in caplog.text
 
 
+def test_a_level_of_coverage_that_few_places_reach_is_pointed_out():
+    with pytest.raises(greenctl.ScenarioError, match="did you mean -115"):
+        greenctl.evaluate(town(1, qos={"coverage_rsrp_dbm": 115}), "threshold")
+    report = greenctl.evaluate(town(1, qos={"coverage_rsrp_dbm": -60}), "threshold")
+    assert "of the places are covered with everything on" in report.warnings[-1]
+
+
+def test_a_period_without_traffic_draws_what_idle_cells_do():
+    night = greenctl.evaluate(town(1, day={"profile": [0, 100]}), "tuned").day.periods[0]
+    assert night.met and night.cells_off == 1
+    assert night.power_w == pytest.approx(200 + 100, rel=0.02)
+
+
 def test_rules_hold_on_lighter_and_heavier_days(tmp_path):
     def day(profile):
         return town(gap_ms=10_000, ue_groups={"street": {"count": 600}}, day={"profile": profile})
