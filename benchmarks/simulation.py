@@ -3,6 +3,7 @@
 import logging
 import os
 from collections.abc import Mapping
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -67,7 +68,7 @@ def slots_per_s(example: str, slots: int, changes: Mapping[str, Any] | None = No
         on_arrival.with_settings(max_wait_s=np.inf),
     )
     length = RunLength(slots, 0)
-    return slots / max(best_seconds(lambda r=rule: measure(runs, r, length)) for rule in rules)
+    return slots / max(best_seconds(partial(measure, runs, rule, length)) for rule in rules)
 
 
 def release_slots_per_s(

@@ -20,7 +20,7 @@ def compiled(cache: bool = True, **options: Any) -> Callable[[Function], Functio
 
     def decorate(function: Function) -> Function:
         dispatcher = numba.njit(**settings)(function)
-        if numba.config.DISABLE_JIT:
+        if vars(numba.config)["DISABLE_JIT"]:
             return function
         ignore_constants(dispatcher)
         if cache:

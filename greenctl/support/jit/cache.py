@@ -45,7 +45,12 @@ class CheckedCache(NullCache):
         self._folder = _folder(Path(str(sys.modules[function.__module__].__file__)).parent)
 
     def _path(self, signature: Any, codegen: Any) -> Path:
-        build = (sys.version, numba.__version__, numba.config.BOUNDSCHECK, codegen.magic_tuple())
+        build = (
+            sys.version,
+            numba.__version__,
+            vars(numba.config)["BOUNDSCHECK"],
+            codegen.magic_tuple(),
+        )
         key = hashlib.sha256(repr((signature, build)).encode()).hexdigest()[:16]
         return self._folder / f"{self._name}-{key}"
 

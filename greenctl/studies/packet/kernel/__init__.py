@@ -2,5 +2,5 @@
 
 `records` and `state` hold the data. `sleep`, `queues`, `radio` and `sending` are the physics.
 `guard`, `points` and `rules` decide, and `loop` runs them all. `choices`, `features`, `rewards`,
-`scoring` and `learned` serve the learners.
+`scoring` and `learned` serve the learners, and `stepping` and the `agent` files the environments.
 """

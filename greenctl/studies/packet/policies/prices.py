@@ -76,7 +76,7 @@ def stakes_of(
     files, bits = users["rate"] * (users["link_count"] > 0), sim.sources["bits"][users["type"]]
 
     def by_cell(values: Floats) -> Floats:
-        return np.bincount(serving, files * values, len(cells))
+        return np.bincount(serving, files * values, len(cells)).astype(float)
 
     kept = np.stack([by_cell(bits / (0.5 + work + wake[serving])) for wake in levels["wake"].T], 1)
     lost = price * (kept[:, :1] - kept)

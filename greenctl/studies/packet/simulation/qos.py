@@ -149,7 +149,7 @@ def summarize_qos(
     """`reference` is `no-sleep` on the same traffic. `by_user` adds UE types and single users."""
     of_all, *of_types = _throughputs(network, measured, reference)
     of_all |= _service(network, measured, slice(None))
-    is_uncovered = (network.links.cell < 0).all(axis=1)
+    is_uncovered = network.links.cell[:, 0] < 0
     kinds = {
         kind.name: TypeService(
             deadline_ms=kind.deadline_s * 1e3,
