@@ -49,7 +49,8 @@ def _show_error(error: InputError) -> None:
     from greenctl.scenario.diagnostics import ScenarioError
 
     if isinstance(error, ScenarioError):
-        show(diagnostics.render(error.diagnostics), stderr=True)
+        errors_last = sorted(error.diagnostics, key=lambda found: found.severity == "error")
+        show(diagnostics.render(errors_last), stderr=True)
     else:
         message = Text("\n").join(map(plain, str(error).split("\n")))
         show(Text.assemble(("error: ", BAD), message), stderr=True)
