@@ -25,7 +25,8 @@ class NetworkParallelEnv(CellAgents, ParallelEnv[str, Any, Any]):
         self.render_mode = checked_render_mode(render_mode)
         self._names = setup.initial.network.cells.names
         self._slot_s = float(setup.initial.network.slot_s)
-        self.possible_agents, self.agents = list(self._names), []
+        self.possible_agents = list(self._names)
+        self.agents: list[str] = []
         shape, counts = self._steps.observation_shape, self._steps.action_counts
         self.observation_spaces = {name: Box(-np.inf, np.inf, shape) for name in self._names}
         self.action_spaces = self._by_cell(map(MultiDiscrete, counts))

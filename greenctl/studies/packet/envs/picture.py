@@ -31,8 +31,8 @@ def picture(runs: Runs, index: int) -> NDArray[np.uint8]:
     axes = figure.add_axes((0.13, 0.16, 0.82, 0.78))
     waiting = np.flatnonzero(users["link"] >= 0)
     serving = network.cells.position_m[sim.links["cell"][waiting, users["link"][waiting]]]
-    axes.scatter(*places.T, s=8, color=GREY, linewidths=0)
-    axes.scatter(*places[waiting].T, s=26, color=INK, linewidths=0, zorder=3)
+    axes.scatter(places[:, 0], places[:, 1], s=8, color=GREY, linewidths=0)
+    axes.scatter(places[waiting, 0], places[waiting, 1], s=26, color=INK, linewidths=0, zorder=3)
     lines: Any = np.stack([serving, places[waiting]], axis=1)
     axes.add_collection(LineCollection(lines, colors=INK, linewidths=0.7))
     span_m = max(np.ptp(np.vstack([places, network.cells.position_m]), axis=0).max(), 1)
