@@ -5,8 +5,8 @@ INSTALL := $(BIN)/pip install --quiet --disable-pip-version-check --constraint c
 
 .PHONY: demo test properties lint generated bench
 
-demo: .venv/installed  ## Optimize the three-cell example
-	$(BIN)/greenctl optimize examples/three-cell.yaml --algo ppo
+demo: .venv/installed  ## Optimize a 3GPP network with sleep and adaptation
+	$(BIN)/greenctl optimize examples/nes-macro.yaml --algo ppo
 
 test: lint  ## Lint, run the tests, and run the examples' own tests
 	$(BIN)/pytest --quiet --numprocesses auto --dist loadfile
