@@ -203,8 +203,13 @@ def _identity(setting: Setting) -> dict[str, Any]:
     return named | setting.values
 
 
-def _repeatable(metrics: Metrics) -> dict[str, Any]:
-    return {path: value for path, value in metrics.by_path() if not path.endswith(".seconds")}
+def _repeatable(run: Point | Row) -> dict[str, Any]:
+    """A figure with the name of a varied key, such as the utilization, must not replace it."""
+    return {
+        f"reported.{path}" if path in run.values else path: value
+        for path, value in run.by_path()
+        if not path.endswith(".seconds")
+    }
 
 
 def _columns(records: list[dict[str, Any]]) -> dict[str, list[Any]]:

@@ -52,3 +52,11 @@ def test_tables_in_relative_units_name_no_watts(cli, examples):
     text = cli("compare", examples / "tr38864.yaml", *variants, *short).stdout
     assert "power units" in text
     assert " W" not in text
+
+
+def test_a_sweeps_table_keeps_the_load_asked_for_beside_the_load_used(examples):
+    small = {"layout.hex.rings": 0, "ue_groups.street.count": 6}
+    loads = {"load.utilization_pct": [10]}
+    sweep = greenctl.sweep(examples / "tr38864.yaml", loads, variant="power-6db", set=small, jobs=1)
+    assert sweep.columns()["load.utilization_pct"] == [10]
+    assert sweep.columns()["reported.load.utilization_pct"][0] > 10.1
