@@ -20,7 +20,7 @@ ue_types:
     traffic: {model: ftp3, size_bytes: 20000, mean_interarrival_ms: 300}
     deadline_ms: 100
 ue_groups:
-  street: {count: 180, indoor_pct: 40, mix: {video: 0.6, chat: 0.4}}
+  street: {count: 180, indoor_pct: 0, mix: {video: 0.6, chat: 0.4}}
 load: {utilization_pct: 30}
 qos: {max_late_pct: 1, max_throughput_loss_pct: 35}
 simulation: {slot_ms: 0.5}

@@ -18,7 +18,8 @@ class LearnerSettings(PaperSettings):
     """What PPO and DQN have in common."""
 
     preset: Literal["default", "paper"] = "default"
-    """`paper` gives the published state, action, reward, networks and settings, with no guard."""
+    """`paper` gives the published state, action, reward, networks and settings, with no guard.
+    It does not read `width`, `depth` or `horizon_ms`."""
     steps: PositiveCount | None = None
     """Decisions to train on. By default 6 million."""
     learning_rate: Positive = 0.003

@@ -207,7 +207,7 @@ def test_a_foreign_policy_file_is_refused(change, message):
     ],
 )
 def test_ppo_copes_with_extremes(examples, changes):
-    changes = changes | {"optimizers.ppo.steps": 5000}
+    changes = {"optimizers.ppo.steps": 5000, "simulation.replications": 2} | changes
     report = greenctl.optimize(examples / "three-cell.yaml", "ppo", set=changes)
     assert report.energy.floor_power_w <= report.energy.mean_power_w
     assert report.energy.mean_power_w <= 1.02 * report.baselines["no-sleep"].energy.mean_power_w

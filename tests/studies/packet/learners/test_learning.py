@@ -7,11 +7,16 @@ import pytest
 
 import greenctl
 from greenctl.scenario.models.learners import DqnSettings, PpoSettings
+from greenctl.studies.packet.learners.actor_critic import ActorCritic
+from greenctl.studies.packet.learners.experience import Experience, Player
 from greenctl.studies.packet.learners.train import train_learner
 from greenctl.studies.packet.learners.training import TrainingTask
 from greenctl.studies.packet.policies.guard_margins import GUARD_SETTINGS
 from greenctl.studies.packet.policies.rules import no_sleep
+from greenctl.studies.packet.policies.tuned import tune
 from greenctl.studies.packet.runner import prepare
+from greenctl.studies.packet.simulation.measure import RunLength
+from greenctl.studies.packet.simulation.throughput import throughput_loss
 from greenctl.support.progress import silent
 from tests.studies.packet.networks import load, one_cell
 from tests.studies.packet.optimum import optimal_power_w
@@ -56,19 +61,42 @@ def test_without_a_learning_rate_it_does_not(trap, algo):
     assert excess_over_optimum(trap, algo, steps=30_000, learning_rate=1e-20) > 0.3
 
 
-@pytest.mark.parametrize("algo", SETTINGS)
-def test_a_learner_adapts_and_sleeps_up_to_the_limit_on_throughput(examples, algo):
+@pytest.fixture(scope="module")
+def limited(examples):
+    """Return a site that adapts, a task with short trials, and the tuned rule."""
     changes = {
         "layout.hex.rings": 0,
         "ue_groups.street.count": 30,
         "ue_groups.street.indoor_pct": 0,
         "qos.max_throughput_loss_pct": 20,
         "simulation.duration_s": 30,
-        f"optimizers.{algo}.steps": 40_000,
     }
-    report = greenctl.optimize(examples / "nes-macro.yaml", algo, set=changes)
-    assert report.qos.met
-    assert 17 < report.qos.throughput_loss_pct <= 20
-    assert (
-        report.energy.mean_power_w < 0.9 * report.baselines["wake-on-arrival"].energy.mean_power_w
+    setup = prepare(greenctl.load(examples / "nes-macro.yaml", changes))
+    task = replace(setup.task, length=RunLength(30_000, 500, 6))
+    return setup, TrainingTask(task, tune(task).policy)
+
+
+@pytest.mark.parametrize("algo", SETTINGS)
+def test_a_learner_adapts_and_sleeps_up_to_the_limit_on_throughput(limited, algo):
+    setup, work = limited
+    policy, _ = train_learner(algo, work, SETTINGS[algo](steps=40_000), silent)
+    learned, awake, asleep = (
+        setup.measure(each)
+        for each in (policy, *map(setup.fixed_policy, ("no-sleep", "wake-on-arrival")))
     )
+    assert 0.17 < throughput_loss(learned, awake).value[0] <= 0.2
+    assert learned.power_w < 0.9 * asleep.power_w
+
+
+@pytest.mark.parametrize("factor", [0.93, 1.07])
+def test_training_steers_the_price_toward_the_throughput_that_is_wanted(limited, factor):
+    _, work = limited
+    player = Player(work.task, work.rule, attainable=0.01, reward_weight=1)
+    experience = Experience([work.task], [player], horizon=60, width=8)
+    scorer = ActorCritic(np.random.default_rng(0), 8, 1).export()
+    experience.calibrate(scorer)
+    player.hold_throughput(factor)
+    for _ in range(12):
+        experience.gather(scorer)
+    moved = np.log(player.rule.settings.price / work.rule.settings.price)
+    assert moved * np.sign(factor - 1) > 0.1

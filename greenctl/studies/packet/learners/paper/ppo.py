@@ -5,7 +5,7 @@ import torch
 from torch import Tensor
 
 from greenctl.scenario.models.learners import PpoSettings
-from greenctl.studies.packet.kernel.rewards import ROW
+from greenctl.studies.packet.kernel.rewards import Row
 from greenctl.studies.packet.learners.adam import Adam
 from greenctl.studies.packet.learners.batches import tensor
 from greenctl.studies.packet.learners.paper.policy import (
@@ -83,7 +83,7 @@ def train_paper_ppo(
 def _advantages(rollout: Rollout, values: Tensor, gae_lambda: float) -> Singles:
     """Return eq. 22 for each slot and run, normalized."""
     count, runs = rollout.rewards.size, rollout.rewards.shape[1]
-    rows = np.zeros(count + runs, ROW)
+    rows = np.zeros(count + runs, Row)
     rows["reward"][:count], rows["is_complete"][:count] = rollout.rewards.ravel(), True
     rows["next_row"], rows["discount"] = np.arange(len(rows)) + runs, DISCOUNT
     advantages = generalized_advantages(rows, values.cpu().numpy(), gae_lambda)[:count]
