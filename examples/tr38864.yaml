@@ -46,3 +46,11 @@ variants:
   all-levers:
     policy: tuned
     set: {qos.max_throughput_loss_pct: 30}
+
+tests:
+  half-the-antennas-save-a-sixth:
+    policy: static
+    set: {radios.aau.adapt: {antennas_pct: 50, tx_offset_db: 0}}
+    expect:
+      energy.saving_pct: {about: 17, tolerance: 3}
+      qos.throughput_loss_pct: {max: 17}
