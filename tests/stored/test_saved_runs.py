@@ -18,9 +18,8 @@ def test_a_saved_run_opens_repeats_and_is_drawn(cli, examples, tmp_path, folder)
 
     # The counters' data does not travel with a run.
     scenario = examples / "fleet-counters.yaml" if saved.scenario.counters else saved.scenario
-    # Handovers took no time in the first format.
-    had_free_handovers = folder.parent.name == "format-1" and saved.report.study == "packet"
-    changes = {"handover.interruption_ms": 0} if had_free_handovers else {}
+    # Handovers took no time when this run was saved.
+    changes = {"handover.interruption_ms": 0} if folder.name == "ppo-with-dccn" else {}
     again = greenctl.evaluate(scenario, folder, set=changes)
     assert again.energy.mean_power_w == pytest.approx(saved.report.energy.mean_power_w, rel=0.01)
     assert again.qos.met == saved.report.qos.met
