@@ -25,7 +25,7 @@ if TYPE_CHECKING:
     from greenctl.studies.packet.envs.sb3 import Sb3VecEnv as Sb3VecEnv  # needs the extra `sb3`
     from greenctl.support.problems import InputError
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 __all__ = [
     "BatchedPolicy",
     "Choice",
