@@ -66,7 +66,7 @@ def approach_limit(
     return min(_walk(validator, trial, steps, 0, NEAR), key=lambda one: merit(validator, one))
 
 
-def meet_limit(validator: Validator, trial: Trial[Candidate], steps: int = 7) -> Trial[Candidate]:
+def meet_limit(validator: Validator, trial: Trial[Candidate], steps: int = 10) -> Trial[Candidate]:
     """Return the policy at its best price within the limit on throughput."""
     return best_of(*_walk(validator, trial, steps, -CLOSE, CLOSE))
 
