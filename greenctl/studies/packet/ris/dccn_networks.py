@@ -6,6 +6,7 @@ score that grows with the links' capacity.
 """
 
 from dataclasses import dataclass, fields
+from typing import Any
 
 import torch
 from torch import Tensor, nn
@@ -61,6 +62,10 @@ class SharedPhases(Perceptron):
     def __init__(self, width: int, levels: int) -> None:
         super().__init__(CASE_FEATURES + 2 * MAX_STEERED, width, 2 * MAX_STEERED)
         self.direction = nn.Parameter(torch.eye(1 + HARMONICS, 2) * torch.tensor([1.0, 0.0]))
+        # A mix that began by following the harmonics would keep turning with them.
+        last: Any = self.layers[-1]
+        nn.init.zeros_(last.weight)
+        nn.init.normal_(last.bias)
         self.levels = levels
         self.series = nn.Parameter(0.1 * torch.randn(2 * SERIES_ORDER + 1, 2))
 
@@ -92,7 +97,9 @@ class SharedPhases(Perceptron):
         """Return [levels, 2] the weights of a signal's real and imaginary parts."""
         orders = torch.arange(1, SERIES_ORDER + 1)
         angle = torch.outer(torch.arange(levels) * (2 * torch.pi / levels), orders)
-        basis = torch.cat([torch.ones(levels, 1), angle.cos(), angle.sin()], dim=1)
+        # At full weight, the higher orders leave some settings unused for good.
+        weight = orders**-3.0
+        basis = torch.cat([torch.ones(levels, 1), weight * angle.cos(), weight * angle.sin()], 1)
         return basis.to(self.series.device) @ self.series
 
 
