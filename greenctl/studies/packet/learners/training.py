@@ -4,7 +4,7 @@ import math
 import time
 from collections.abc import Callable, Mapping
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -36,6 +36,7 @@ MOST_CHECKPOINTS, STEPS_PER_CHECKPOINT = 16, 50_000
 DEFAULT_STEPS = 6_000_000
 HORIZON_DEADLINES, HORIZON_DELAYS = 5, 2
 MOST_FINALISTS = 3
+WEAKENED_SHARES = (0.5, 0.2, 0.05)
 CHECKPOINT_REACH = 0.02
 """Checkpoints within this share of throughput of a limit are compared as if they were at it."""
 
@@ -198,4 +199,16 @@ def _settle(
         finalists.append(at_limit(guarded(trial)))
         if finalists[-1].is_acceptable and finalists[-1].excess > -NEAR / 4:
             break
-    return at_limit(untrained), best_of(*finalists)
+    first, best = at_limit(untrained), best_of(*finalists)
+    # A network can learn to sleep at any price. Weighing it less lets the price act again.
+    for share in WEAKENED_SHARES:
+        if best.is_acceptable or not first.is_acceptable:
+            break
+        weakened = _weakened(ranked[0].policy, share).with_rule(first.policy.rule)
+        best = best_of(best, meet_limit(final, final.trial(weakened)))
+    return first, best
+
+
+def _weakened(policy: NetworkPolicy, share: float) -> NetworkPolicy:
+    """Return the policy with only a share of what the network adds to the initial bias."""
+    return replace(policy, scorer=policy.scorer._replace(last=share * policy.scorer.last))
