@@ -45,7 +45,8 @@ def _results(case: Case) -> Iterator[Result]:
     name, savings = ", ".join([case.path.stem, *changes, case.algo]), []
     for seed in SEEDS:
         scenario = greenctl.load(case.path, case.changes, seed=seed)
-        report, price_pct = greenctl.optimize(scenario, case.algo), Limits.of(scenario).price_pct
+        report: Any = greenctl.optimize(scenario, case.algo)
+        price_pct = Limits.of(scenario).price_pct
         own, tuned = (
             priced_power_w(one.energy.mean_power_w, one.qos.throughput_loss_pct, price_pct)
             for one in (report, report.baselines["tuned"])

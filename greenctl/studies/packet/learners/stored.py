@@ -73,7 +73,8 @@ def _scorer(arrays: dict[str, np.ndarray], rows: dict[str, int]) -> Scorer:
     for name, row in rows.items():
         column = FEATURE_NAMES.index(name)
         first[column], prior[column] = arrays["first"][row], arrays["prior"][row]
-    return Scorer(first, *(arrays[name].copy() for name in ("hidden", "biases", "last")), prior)
+    hidden, biases, last = (arrays[name].copy() for name in ("hidden", "biases", "last"))
+    return Scorer(first, hidden, biases, last, prior)
 
 
 def load_policy(content: bytes, tuned: Rule, late_limit: float) -> NetworkPolicy:
