@@ -6,7 +6,6 @@ score that grows with the links' capacity.
 """
 
 from dataclasses import dataclass, fields
-from typing import Any
 
 import torch
 from torch import Tensor, nn
@@ -62,10 +61,6 @@ class SharedPhases(Perceptron):
     def __init__(self, width: int, levels: int) -> None:
         super().__init__(CASE_FEATURES + 2 * MAX_STEERED, width, 2 * MAX_STEERED)
         self.direction = nn.Parameter(torch.eye(1 + HARMONICS, 2) * torch.tensor([1.0, 0.0]))
-        # A mix that began by following the harmonics would keep turning with them.
-        last: Any = self.layers[-1]
-        nn.init.zeros_(last.weight)
-        nn.init.normal_(last.bias)
         self.levels = levels
         self.series = nn.Parameter(0.1 * torch.randn(2 * SERIES_ORDER + 1, 2))
 
