@@ -61,8 +61,9 @@ def judge(
 ) -> dict[str, list[PeriodResult]]:
     """Return each contender's [T] results. Periods with the same load and plan share a run."""
     load = np.unique(planner.shares, axis=0, return_inverse=True)[1].ravel()
-    # The policy's own runs have the most detail, so those that it shares are made for it.
-    names = sorted(contenders, key=lambda name: name != own)
+    # The policy's own runs have the most detail, so those that it shares are made for it. The
+    # levers before it follow, while the network under their plan is still at hand.
+    names = [own, *(name for name in reversed(list(contenders)) if name != own)]
 
     def at_load(number: int) -> dict[tuple[str, int], PeriodResult]:
         periods = np.flatnonzero(load == number).tolist()
@@ -87,7 +88,7 @@ class _LoadRuns:
 
     def __init__(self, planner: Planner, share: Floats) -> None:
         self._planner, self._share = planner, share
-        all_on = planner.networks.initial(share)
+        all_on = self._all_on = planner.networks.initial(share)
         self._length: RunLength = planner.networks.evaluation_length(all_on, planner.is_flat)
         self._reference = self._measure(all_on, no_sleep(all_on))
         self._results: dict[tuple[bytes, PolicyOf], PeriodResult] = {}
@@ -100,9 +101,10 @@ class _LoadRuns:
         key = steps.tobytes(), contender.policy_of
         if key in self._results:
             return self._results[key]
-        initial = networks.initial(self._share, steps)
+        is_all_on = (steps == networks.steps.top).all()
+        initial = self._all_on if is_all_on else networks.initial(self._share, steps)
         network, policy = initial.network, contender.policy_of(initial, period)
-        is_reference = contender.policy_of is awake and (steps == networks.steps.top).all()
+        is_reference = contender.policy_of is awake and is_all_on
         measured = self._reference if is_reference else self._measure(initial, policy)
         # A cell that cannot carry its traffic has no floor but that of what it does carry.
         bits = (

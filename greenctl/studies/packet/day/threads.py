@@ -8,7 +8,7 @@ import numba
 
 Item, Result = TypeVar("Item"), TypeVar("Result")
 
-USERS_AT_ONCE = 120_000
+USERS_AT_ONCE = 80_000
 """Each thread holds its own copies of the network, so large networks get fewer threads."""
 
 
