@@ -59,7 +59,7 @@ def learn_rules(
 
     features, first = np.unique(features, axis=0, return_index=True)
     names, cells = list(map(feature_name, groups)), {}
-    for cell in np.flatnonzero((plans != steps.top).any(axis=0)):
+    for cell in np.flatnonzero((plans != steps.top).any(axis=0)).tolist():
         fitted = DecisionTreeClassifier(random_state=0).fit(features, plans[leaf[first], cell])
         # A threshold goes on the highest load that the left side has seen, not half way.
         nodes = fitted.decision_path(features).tocsc()

@@ -165,7 +165,8 @@ def _maps(day: DayReport, data: DayPlotData) -> Chart:
         shapes = [_ring(cell, ring_m * (1 + bands.index(cell.band)), ring_m) for cell in cells]
         fills = [STATES[cell.states[shown.period]][1] for cell in cells]
         axes.add_collection(PatchCollection(shapes, fc=fills, ec="white", lw=0.4))
-        axes.scatter(*np.reshape(shown.lost_m, (-1, 2)).T, s=5, c=RED, lw=0, zorder=3)
+        east_m, north_m = np.reshape(shown.lost_m, (-1, 2)).T
+        axes.scatter(east_m, north_m, s=5, c=RED, lw=0, zorder=3)
         period = day.periods[shown.period]
         off, lost = f"{period.cells_off:,} of {len(cells):,} off", period.coverage_loss_pct
         axes.set_title(f"{period.start}: {off}, {lost:.2f}% of the coverage lost")
@@ -179,7 +180,7 @@ def _maps(day: DayReport, data: DayPlotData) -> Chart:
         dot = Line2D([], [], marker="o", color=RED, linestyle="", markersize=4)
         legend(figure, [*_state_keys(cells), (dot, "place that loses coverage")])
 
-    rows = []
+    rows: list[tuple[str, str | None, float, float, str]] = []
     for shown in data.maps:
         start = day.periods[shown.period].start
         rows += [(start, c.name, *c.position_m, STATES[c.states[shown.period]][0]) for c in cells]

@@ -20,8 +20,8 @@ def check(scenario: Scenario) -> Iterator[Problem]:
     if not any(profile.share[name].any() for name, g in packet_groups(scenario).items() if g.size):
         yield Problem("no-users", path, "no user has traffic at any time of the day")
     if (rsrp_dbm := scenario.qos.coverage_rsrp_dbm) is not None and rsrp_dbm > 0:
-        message, hint = f"no place receives {rsrp_dbm:g} dBm", f"did you mean {-rsrp_dbm:g}?"
-        yield Problem("no-coverage", ("qos", "coverage_rsrp_dbm"), message, hint)
+        message, negative = f"no place receives {rsrp_dbm:g} dBm", f"did you mean {-rsrp_dbm:g}?"
+        yield Problem("no-coverage", ("qos", "coverage_rsrp_dbm"), message, negative)
     if scenario.ris and scenario.control.ris:
         message = "the packet study cannot run a day with surfaces"
         yield Problem("conflicting-keys", path, message, "set `control.ris: false`")

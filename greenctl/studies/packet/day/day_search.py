@@ -16,7 +16,7 @@ import numpy as np
 from greenctl.studies.packet.day.budgets import Budget
 from greenctl.studies.packet.day.coupled.state import OFF
 from greenctl.studies.packet.day.load_model import LoadModel
-from greenctl.studies.packet.day.period_search import MOST_EXACT_CELLS, PeriodSearch
+from greenctl.studies.packet.day.period_search import MOST_EXACT_CELLS, Found, PeriodSearch
 from greenctl.studies.packet.day.switching import SwitchingLimits
 from greenctl.support.arrays import Flags, Floats, Ints
 
@@ -98,7 +98,8 @@ class _Day:
         is_barred = (is_off[:, None] == is_on_step) & ~can_flip[:, None]
         wake_w = WAKE_COST * model.off_saving_w[:, None] * (is_off[:, None] & is_on_step)
         free_w = model.barred_w + wake_w
-        extra_w, steps, passed = np.where(is_barred, np.inf, free_w), start, []
+        extra_w, steps = np.where(is_barred, np.inf, free_w), start
+        passed: list[Found] = []
         for attempt in range(MOST_ATTEMPTS):
             corrected = budget.scaled(self.factor)
             found = self.search.best(corrected, steps, extra_w, bool(attempt) or not is_first)

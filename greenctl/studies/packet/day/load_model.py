@@ -93,7 +93,8 @@ class LoadModel:
         """Return [Y] the users that have traffic, and their files a second."""
         places, scale, count = self.arrays.places, share[self.group], len(self.arrays.types)
         users = np.bincount(places["type"], places["users"] * (scale > 0), count)
-        return users, np.bincount(places["type"], self.files * scale, count)
+        files = np.bincount(places["type"], self.files * scale, count)
+        return users.astype(float), files.astype(float)
 
     def offered_bps(self, share: Floats) -> float:
         return float(self.by_type(share)[1] @ self.arrays.types["size_bits"])

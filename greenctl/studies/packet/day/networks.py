@@ -61,7 +61,7 @@ class DayNetworks:
         """Return how much of a period to simulate. It is the same under every plan."""
         scenario, scale = self.scenario, initial.network.users.traffic_scale
         packets = packets_to_judge(scenario.qos.max_late_pct / 100, LATE_PACKETS, LEAST_PACKETS)
-        packets = effort * max(packets, FILES_PER_USER * np.count_nonzero(scale))
+        packets = effort * max(packets, FILES_PER_USER * int(np.count_nonzero(scale)))
         length = length_for(initial, split, packets, REPLICATIONS, MEASURED_DEADLINES)
         descent_ms = max(
             sum(level.transition_ms + level.hold_ms for level in radio.sleep.values())

@@ -112,7 +112,7 @@ class _Judged:
 
 def day_outcome(planner: Planner, policy: DayPolicy) -> Outcome:
     scenario, network = planner.scenario, planner.networks.compiled.network
-    own_key = next(reversed(policy.levers), BASELINE)
+    own_key = [BASELINE, *policy.levers][-1]
     contenders = {BASELINE: Contender(planner.all_on), **policy.rivals, **policy.levers}
     started = time.perf_counter()
     results = judge(planner, contenders, own_key, policy.is_thread_safe)

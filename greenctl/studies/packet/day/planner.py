@@ -70,7 +70,8 @@ class Planner:
         """[G] each group's stated traffic."""
         network = self.networks.compiled.network
         by_type = np.array([kind.size_bits / kind.mean_gap_s for kind in network.user_types])
-        return np.bincount(network.users.group, by_type[network.users.type], self.shares.shape[1])
+        users = network.users
+        return np.bincount(users.group, by_type[users.type], self.shares.shape[1]).astype(float)
 
     @property
     def is_flat(self) -> bool:

@@ -29,6 +29,9 @@ class CellRule(Part):
     states: list[str]
     tree: Tree
 
+    def state(self, value: float) -> str:
+        return self.states[int(value)]
+
 
 class DayRules(Part):
     """Each tree reads the groups' loads, in % of their stated traffic."""
@@ -54,7 +57,8 @@ class DayRules(Part):
         is_seen = (load_pct <= list(self.highest_load_pct.values())).all(axis=1)
         for cell, name in enumerate(steps.cells):
             if rule := self.cells.get(name):
-                known = {steps.name(cell, s): s for s in np.flatnonzero(steps.is_allowed[cell])}
+                allowed = np.flatnonzero(steps.is_allowed[cell]).tolist()
+                known = {steps.name(cell, step): step for step in allowed}
                 by_value = np.array([known.get(state, steps.top[cell]) for state in rule.states])
                 plan[is_seen, cell] = by_value[predict(rule.tree, load_pct[is_seen]).astype(int)]
         return plan
@@ -67,7 +71,7 @@ class DayRules(Part):
         yield f"# Every cell is on if {above}."
         alike: dict[tuple[str, ...], list[str]] = defaultdict(list)
         for name, rule in self.cells.items():
-            alike[tuple(rule.tree.rules(dict(enumerate(rule.states)).__getitem__))].append(name)
+            alike[tuple(rule.tree.rules(rule.state))].append(name)
         for lines, names in sorted(alike.items(), key=lambda group: -len(group[1])):
             yield ""
             yield from textwrap.wrap(", ".join(names), 100, **_WHOLE_NAMES)

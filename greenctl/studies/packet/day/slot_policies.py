@@ -44,7 +44,7 @@ class SlotTuning:
         if not competes or (planner.best == planner.all_on).all():
             return planned
         unplanned = cls(planner, planner.all_on)
-        periods = _typical_periods(planner, planner.shares.any(axis=1))
+        periods = _typical_periods(planner, planner.shares.sum(axis=1) > 0)
         return min(planned, unplanned, key=lambda tuning: tuning._sampled_cost(periods))
 
     def _sampled_cost(self, periods: list[int]) -> tuple[int, float]:
@@ -65,7 +65,7 @@ class SlotTuning:
     @cached_property
     def typical_periods(self) -> list[int]:
         """Nothing can be tuned or learned in a period in which all cells with levers are off."""
-        has_traffic = self.planner.shares.any(axis=1)
+        has_traffic = self.planner.shares.sum(axis=1) > 0
         useful = has_traffic & (self.plan != OFF)[:, self._has_levers].any(axis=1)
         return _typical_periods(self.planner, useful if useful.any() else has_traffic)
 

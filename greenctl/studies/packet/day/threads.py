@@ -6,7 +6,8 @@ from typing import TypeVar
 
 import numba
 
-Item, Result = TypeVar("Item"), TypeVar("Result")
+Item = TypeVar("Item")
+Result = TypeVar("Result")
 
 USERS_AT_ONCE = 80_000
 """Each thread holds its own copies of the network, so large networks get fewer threads."""
