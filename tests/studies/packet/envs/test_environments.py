@@ -204,7 +204,7 @@ def test_a_python_policy_must_return_an_option(scenario, answer):
 )
 def test_the_example_scripts_run(examples, monkeypatch, script, arguments, most_w):
     monkeypatch.setattr("sys.argv", [script, str(examples / "three-cell.yaml"), *arguments])
-    report = runpy.run_path(str(examples / f"{script}.py"))["report"]
+    report = runpy.run_module(f"examples.{script}")["report"]
     assert report.energy.mean_power_w < most_w
 
 

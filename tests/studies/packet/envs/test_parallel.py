@@ -224,6 +224,6 @@ def test_the_multi_agent_example_learns(examples, write, monkeypatch):
         """,
     )
     monkeypatch.setattr("sys.argv", ["multi_agent_ppo.py", str(small), "50"])
-    report = runpy.run_path(str(examples / "multi_agent_ppo.py"))["report"]
+    report = runpy.run_module("examples.multi_agent_ppo")["report"]
     assert report.energy.saving_pct > report.baselines["wake-on-arrival"].energy.saving_pct
     assert report.qos.throughput_loss_pct < 35

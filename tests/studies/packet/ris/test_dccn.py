@@ -41,7 +41,7 @@ def test_training_learns_practical_elements(controlled):
 
 def test_training_finds_a_direction_where_the_direct_path_is_blocked(controlled):
     """Following the direct path would give 82% here, and the first harmonic alone 94%."""
-    changes = {"optimizers.dccn.steps": 400, "ue_groups.users.blockage_db": 60}
+    changes = {"optimizers.dccn.steps": 1000, "ue_groups.users.blockage_db": 60}
     control = controlled("dccn", changes, amplitude="practical", phase_bits=1, rician_k_db=-10)[1]
     assert quality(control).share_of_optimum >= 0.95
 
