@@ -58,6 +58,14 @@ def test_links_lead_to_files(page):
     assert [target for target in targets if not ((ROOT / page).parent / target).exists()] == []
 
 
+@pytest.mark.parametrize("page", PAGES)
+def test_links_lead_to_headings(page):
+    for file, anchor in re.findall(r"\]\(([^)#:]*)#([^)]+)\)", PAGES[page]):
+        text = ((ROOT / page).parent / file).read_text("utf-8") if file else PAGES[page]
+        headings = re.findall(r"(?m)^#+ (.*)", text.lower())
+        assert anchor in [re.sub(r"[^\w -]", "", each).replace(" ", "-") for each in headings]
+
+
 def test_commands_studies_and_limits_are_all_listed():
     assert [name for name in COMMANDS if f"| `{name}" not in PAGES["docs/commands.md"]] == []
     page = PAGES["docs/language.md"]

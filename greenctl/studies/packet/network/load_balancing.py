@@ -27,7 +27,7 @@ def balance_load(network: PacketNetwork, bias: Floats) -> PacketNetwork:
     half way: where sites are dense, an empty carrier would draw a crowd that then jams itself.
     """
     links, cells = network.links, network.cells
-    if len(np.unique(cells.carrier)) == 1:
+    if (cells.carrier == cells.carrier[0]).all():
         return network
     options, offered = _best_of_each_carrier(network), offered_bps(network)
     if options.sum(axis=1).max() < 2:
