@@ -52,8 +52,9 @@ class FreeEnvs:
     def reset(self, seed: int | None) -> Any:
         return self._observations, {}
 
-    def get_attr(self, name: str) -> Any:
-        return [getattr(self, name)] * self.num_envs
+    @property
+    def envs(self) -> Any:
+        return [self] * self.num_envs
 
     def step(self, actions: Any) -> Any:
         return self._observations, np.zeros(256), self._never, self._never, {}
