@@ -11,7 +11,6 @@ from greenctl.studies.packet.simulation.runs import Runs
 from greenctl.support.arrays import Flags, Floats, Ints
 
 END_COUNTS = ("overdue", "unfinished", "unfinished_throughput", "is_stuck")
-CELL_END_COUNTS = ("backlog_energy", "offered_bits", "carried_bits")
 
 
 def _overdue(batch: Sim) -> Ints:
@@ -26,7 +25,7 @@ def _overdue(batch: Sim) -> Ints:
 
 
 def count_ends(runs: Runs, counts: Mapping[str, Records], slots: int) -> dict[str, Records]:
-    """Return END_COUNTS as [run, U] and CELL_END_COUNTS as [run, C], given what `slots` counted."""
+    """Return END_COUNTS as [run, U] and the others as [run, C], given what `slots` counted."""
     sim, users = runs.sim, runs.sim.users
     now, everyone = sim.run["now"][:, None], np.arange(users.shape[1])
     heads = np.take_along_axis(sim.packets, users["head"].clip(0), axis=1)
